@@ -3,9 +3,6 @@
 Run as ``python -m benchmarks.ensembles``. On the large inputs a peer runs 5 of the 20 sizes,
 spread evenly, and its time is multiplied by 4. With ``--full`` it runs them all, and n = 5000,
 p = 500, M = 500 is added, which takes about ten minutes.
-
-The ceiling is the speed-up on one core if a member took no time but LAPACK's factorisation of one
-Gram matrix for each size.
 """
 
 import sys
@@ -14,7 +11,6 @@ from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
-from scipy.linalg import lapack
 from sklearn.linear_model import Ridge
 from sklearn_ensemble_cv import GCV
 
@@ -22,10 +18,10 @@ import lecturekit as lk
 from benchmarks.timing import best_time, duration, peak_bytes, peer_time, print_table
 from lecturekit.numerics.ensemble import criteria
 from lecturekit.numerics.ensemble.sampling import subsamples
-from lecturekit.numerics.ensemble.shifted import MIN_ORDER
 
 FULL = "--full" in sys.argv
-SHAPES = [(60, 10), (100, 30), (200, 100), (1000, 200), (600, 1200)]
+TALL = [(60, 10), (100, 30), (200, 50), (200, 100), (1000, 200)]
+SQUARE_OR_WIDE = [(30, 60), (50, 100), (100, 100), (100, 300), (600, 1200)]
 MEMBERS = 20
 PENALTIES = np.geomspace(1e-3, 10, 30)
 
@@ -43,23 +39,10 @@ def problem(n: int, p: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
 
 
 def problems() -> Iterator[tuple[str, np.ndarray, np.ndarray, np.ndarray]]:
-    for n, p in SHAPES:
+    for n, p in TALL + SQUARE_OR_WIDE:
         yield "AR(1)", *problem(n, p)
     for data in (lk.datasets.tecator(), lk.datasets.permeability()):
         yield data.name, data.X, data.y, even_sizes(len(data.y))
-
-
-def floor_time(X: np.ndarray, sizes: np.ndarray) -> float:
-    """The time of the bare factorisations: tridiagonal, or spectral where that is quicker."""
-    total = 0.0
-    for k in sizes:
-        gram = X[:k] @ X[:k].T if k <= X.shape[1] else X[:k].T @ X[:k]
-        if len(gram) < MIN_ORDER:
-            total += peer_time(partial(np.linalg.eigh, np.stack([gram] * MEMBERS)), 0.005)
-        else:
-            reduce = partial(lapack.dsytrd, gram.T, lower=1, lwork=8 * len(gram))
-            total += MEMBERS * peer_time(reduce, 0.005)
-    return total
 
 
 def authors_sweep(X: np.ndarray, y: np.ndarray, sizes: np.ndarray, n_jobs: int) -> None:
@@ -116,7 +99,7 @@ def grid_rows() -> Iterator[list[str]]:
         ours = ensemble_path(X, y, chosen[:2], PENALTIES, MEMBERS).corrected_gcv
         np.testing.assert_allclose(ours, svd_loop(X, y, chosen[:2]), rtol=1e-7)
         peer = factor * peer_time(partial(svd_loop, X, y, chosen), 0.3)
-        yield [name, *compare(X, y, sizes, PENALTIES, peer), f"{peer / floor_time(X, sizes):.1f}×"]
+        yield [name, *compare(X, y, sizes, PENALTIES, peer)]
 
 
 def compare(
@@ -141,6 +124,6 @@ def scaling_rows() -> Iterator[list[str]]:
 if __name__ == "__main__":
     columns = ["lecturekit", "Speed-up", "Time with LOO"]
     print_table(["Ridgeless sweep", "n × p", "sklearn_ensemble_cv", *columns], ridgeless_rows())
-    header = ["20 sizes × 30 penalties", "n × p", "Loop of SVDs", *columns, "Ceiling"]
+    header = ["20 sizes × 30 penalties", "n × p", "Loop of SVDs", *columns]
     print_table(header, grid_rows())
     print_table(["20 sizes", "Members", "Grid", "Time", "Peak memory"], scaling_rows())

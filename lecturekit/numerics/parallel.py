@@ -1,7 +1,9 @@
-"""Independent tasks through joblib: on threads by default, on a cluster if joblib is told so."""
+"""Independent tasks: on threads by default, on processes or a cluster if joblib is told so."""
 
 import sys
 from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import partial
 from typing import Any, TextIO, TypeVar
@@ -19,6 +21,7 @@ Seed = int | np.random.Generator | None
 
 PROGRESS_DELAY = 2.0  # seconds
 WAITING_BYTES = 2**27  # of results that are finished but not yet consumed
+WAITING_TASKS = 2**12
 
 _inside_task = ContextVar("inside_task", default=False)
 
@@ -127,12 +130,31 @@ def _dispatch(
     if n_jobs is None:
         # Nothing was asked for: use every core, unless an outer joblib loop has them already.
         n_jobs = -1 if len(items) > 1 and not backend.nesting_level else 1
-    window = WAITING_BYTES // result_bytes
-    if window < len(items):
-        window = max(window, joblib.effective_n_jobs(n_jobs))
-    with joblib.Parallel(n_jobs, prefer="threads", return_as="generator") as parallel:
+    backend, _ = joblib.parallel.get_active_backend(prefer="threads")
+    window = min(WAITING_BYTES // result_bytes, WAITING_TASKS)
+    window = max(window, backend.effective_n_jobs(n_jobs), 1)
+    with _pool(backend, n_jobs) as run:
         for start in range(0, len(items), window):
-            yield from parallel(map(joblib.delayed(task), items[start : start + window]))
+            yield from run(task, items[start : start + window])
+
+
+@contextmanager
+def _pool(
+    backend: joblib.parallel.ParallelBackendBase, n_jobs: int
+) -> Iterator[Callable[..., Iterator[Any]]]:
+    """A `map` that runs on the workers that joblib has been told to use."""
+    if not isinstance(backend, joblib.parallel.ThreadingBackend):
+        with joblib.Parallel(n_jobs, return_as="generator") as parallel:
+            yield lambda task, items: parallel(map(joblib.delayed(task), items))
+    elif (workers := backend.effective_n_jobs(n_jobs)) == 1:
+        yield map
+    else:
+        # joblib's own threads look for results every 10 ms, which is as long as a small sweep.
+        threads = ThreadPoolExecutor(workers)
+        try:
+            yield threads.map
+        finally:
+            threads.shutdown(wait=False, cancel_futures=True)
 
 
 def _run_task(task: Callable[[Item], Result], item: Item) -> Result:

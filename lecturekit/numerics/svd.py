@@ -8,7 +8,7 @@ from .inputs import Array
 from .threads import one_blas_thread
 
 # An ordinary SVD loses up to this factor in accuracy to columns of unequal size.
-_MAX_SCALE_RATIO = 1e3
+MAX_SCALE_RATIO = 1e3
 _MAX_RESIDUAL = 1e-11
 _CLEAR_EIGENVALUE = 1e-12  # of a Gram matrix, as a share of its trace
 
@@ -27,7 +27,7 @@ def svd_factors(X: Array, mean: Array | None = None) -> Factors:
         return Factors(np.empty((n, 0)), np.empty(0), np.empty((p, 0)), np.empty((0, 0)))
 
     scale = (norms + inherited / tolerance)[live]
-    graded = scale.max() / _MAX_SCALE_RATIO > scale.min()
+    graded = scale.max() / MAX_SCALE_RATIO > scale.min()
     if not graded:
         scale[:] = scale.max()
     equilibrated = X.compress(live, axis=1)

@@ -53,4 +53,6 @@ def assert_matches_refits(grid, X, y, fit_intercept, loo=True, tolerance=1e-7):
             for name, value in expected.items():
                 error = np.linalg.norm(getattr(grid, name)[size, penalty] - value)
                 allowed = tolerance * np.linalg.norm(value) + 1e-12
+                if name == "full_gcv":  # a sum of products that can cancel to 0
+                    allowed += 1e-9 * expected["train_error"] / (1 - expected["df"] / len(y)) ** 2
                 assert error <= allowed, f"{name} at k={k}, lam={lam}: off by {error} in {value}"

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import lecturekit as lk
-from lecturekit.numerics.ensemble import members
+from lecturekit.numerics.ensemble import grams, members, penalised
 from tests.numerics.literal_ensemble import assert_matches_refits
 
 with_and_without_intercept = pytest.mark.parametrize("fit_intercept", [False, True])
@@ -104,3 +104,84 @@ def test_wide_data_that_is_rotated_once(lam, fit_intercept):
 @with_and_without_intercept
 def test_tall_data_that_is_compressed_once(fit_intercept):
     check(*data(20, 2), [1, 2, 3, 12], [0, 0.1], 4, fit_intercept)
+
+
+@with_and_without_intercept
+@pytest.mark.parametrize(("n", "p"), [(30, 6), (14, 20)])
+def test_many_small_members_are_reduced_together(n, p, fit_intercept):
+    X, y = data(n, p)
+    X[:, 2], X[5] = X[:, 3], X[6]
+    check(X, y, [1, 2, 6, 7, 8, 13], [1, 0, 1e-3, 1], 50, fit_intercept, refit_loo=False)
+
+
+@with_and_without_intercept
+@on_each_route
+def test_sizes_that_are_solved_in_several_groups(monkeypatch, lam, fit_intercept):
+    monkeypatch.setattr(grams, "STACK_NUMBERS", 200)
+    monkeypatch.setattr(penalised, "GROUP_NUMBERS", 300)
+    check(*data(24, 6), [2, 5, 6, 7, 9, 12, 15, 20, 23], lam, 3, fit_intercept)
+
+
+def awkward(kind, n, p, seed):
+    X, y = data(n, p, seed)
+    rng = np.random.default_rng(seed)
+    if kind == "repeated rows":
+        X = X[rng.integers(n, size=n)]
+    elif kind == "one-hot":
+        X[:, : p // 2 + 1] = np.eye(p // 2 + 1)[rng.integers(p // 2 + 1, size=n)]
+    elif kind == "sparse":
+        X = np.round(3 * X) * (rng.random((n, p)) < 0.2)
+    elif kind == "low rank":
+        X = X[:, : p // 2 + 1] @ rng.normal(size=(p // 2 + 1, p))
+    else:
+        X = X * np.logspace(0, -4, p) @ np.linalg.qr(rng.normal(size=(p, p)))[0]
+    return X, y
+
+
+KINDS = ["repeated rows", "one-hot", "sparse", "low rank", "ill-conditioned"]
+
+
+@given(
+    st.sampled_from(KINDS),
+    st.integers(3, 14),
+    st.integers(1, 12),
+    st.booleans(),
+    st.integers(0, 99),
+)
+def test_any_small_ridgeless_sweep_of_awkward_data(kind, n, p, fit_intercept, seed):
+    k = np.unique(np.linspace(2, n - 1, 4).astype(int))
+    check(*awkward(kind, n, p, seed), k, [0.0], 2, fit_intercept, seed)
+
+
+@with_and_without_intercept
+@pytest.mark.parametrize("lam", [[0.0], [0.0, 0.1]], ids=str)
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize(("n", "p"), [(32, 12), (32, 60)])
+def test_awkward_data_needs_no_svd_for_each_member(monkeypatch, n, p, kind, lam, fit_intercept):
+    monkeypatch.setattr(members, "fit_rows", lambda *_: pytest.fail("a fast route gave way"))
+    check(*awkward(kind, n, p, 1), [4, 9, 20, 30], lam, 3, fit_intercept)
+
+
+@with_and_without_intercept
+@pytest.mark.parametrize("name", ["tecator", "permeability"])
+def test_real_data_needs_no_svd_for_each_member(monkeypatch, name, fit_intercept):
+    monkeypatch.setattr(members, "fit_rows", lambda *_: pytest.fail("a fast route gave way"))
+    dataset = getattr(lk.datasets, name)()
+    check(dataset.X, dataset.y, [20, 60, 90, 150], [0.0], 4, fit_intercept, refit_loo=False)
+
+
+def test_a_tiny_row_does_not_make_its_multiples_look_new():
+    X = np.outer(np.logspace(-5, 0, 12) * (-1) ** np.arange(12), [1.0, 0, 0])
+    X[::4, 1] = 1
+    check(X, data(12, 3)[1], [2, 3, 5, 8], [0.0], 20, False, refit_loo=False)
+
+
+@pytest.mark.parametrize("gap", [1e-11, 1e-12])
+def test_a_rank_that_is_in_doubt_is_left_to_the_svd(gap):
+    X, y = data(12, 30)
+    X[6:] = X[:6] + gap * X[6:]
+    grid = lk.ensemble_path(X, y, 9, 0, members=1)
+    rows = grid.subsamples(9)[0]
+    plain = lk.ridge_path(X[rows], y[rows], 0)
+    assert grid.df == plain.df1
+    np.testing.assert_allclose(grid.coef, plain.coef)

@@ -2,6 +2,7 @@
 
 import _thread
 import io
+import os
 import sys
 import threading
 import time
@@ -157,3 +158,12 @@ def test_a_dask_cluster_gives_the_serial_results(monkeypatch):
             assert_allclose(found, expected, rtol=1e-12)
         executed = client.run(lambda dask_worker: dask_worker.state.executed_count)
     assert sum(executed.values()) >= 2
+
+
+def test_worker_processes_give_the_serial_results(monkeypatch):
+    monkeypatch.setattr(sweep, "BATCH_NUMBERS", 1)
+    X, y = lk.designs.ar1(20).sample(60, seed=0)
+    serial = lk.ensemble_path(X, y, [10, 40], [0, 1], 4).coef
+    with joblib.parallel_config(backend="loky", n_jobs=2):
+        assert_allclose(lk.ensemble_path(X, y, [10, 40], [0, 1], 4).coef, serial, rtol=1e-12)
+        assert os.getpid() not in lk.repeat(lambda _: os.getpid(), 4)

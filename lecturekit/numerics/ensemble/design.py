@@ -5,13 +5,17 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..factors import centre
+from .cholesky import is_ill_conditioned
+from .columns import Columns, least_squares_columns
+from .grams import SMALL_PRODUCT
 
 MAX_KERNEL_ROWS = 4000  # 128 MB
 _BLOCK_FITS = 256  # their residuals stay in the processor's cache
+_MIN_BLOCK_FITS = 24
 
 
 class Design:
-    """The data and the grid of one ensemble. ``sizes`` rise, and are below n.
+    """The data and the grid of one ensemble. ``sizes`` and ``lams`` rise; sizes are below n.
 
     Members are fitted in working coordinates, ``X`` and ``y``, that give the same predictions as
     the raw ones. With an intercept the overall means are taken off, lest a large offset swamp the
@@ -46,17 +50,30 @@ class Design:
         self._basis: np.ndarray | None = None
         self._kernel: np.ndarray | None = None
         self._stand_in: np.ndarray | None = None
+        self.columns: Columns | None = None
         if not self.squares_are_safe:
             return
+        if lams[0] == 0 and self.dual_count < len(sizes):
+            mean = self.x_mean if fit_intercept else None
+            inspect = members * sizes[self.dual_count :].sum() > n
+            self.columns = least_squares_columns(self.X, self.y, self.spread, mean, inspect)
         fits = members * len(sizes) * len(lams)
-        if p > 1.5 * n and fits > 3 * n and most < 1e4 * least:  # a rotation mixes the columns
-            self._basis, R = np.linalg.qr(self.X.T)
-            self.X = np.ascontiguousarray(R.T)
         if n <= MAX_KERNEL_ROWS and n**2 < members * self.dual_rows**2:
             self._kernel = self.X @ self.X.T
-        if n > 3 * p and fits > 10 * p:  # ‖Av‖ = ‖Rv‖ where A = QR, so p + 2 rows stand in for n
+        can_rotate = p > 1.5 * n and most < 1e4 * least  # a rotation mixes the columns
+        if can_rotate and (fits > 3 * n or self._has_dependent_rows()):
+            self._basis, R = np.linalg.qr(self.X.T)
+            self.X = np.ascontiguousarray(R.T)
+        if fits * (n - p - 2) > 10 * n * p:  # ‖Av‖ = ‖Rv‖ where A = QR: p + 2 rows stand in for n
             A = np.column_stack([self.X, np.ones(n), self.y])
             self._stand_in = np.asarray(np.linalg.qr(A, mode="r"))
+
+    def _has_dependent_rows(self) -> bool:
+        """Whether ridgeless members will need QR factors, whose cost grows with p."""
+        if self.lams[0] > 0 or self._kernel is None:
+            return False
+        skip = int(self.fit_intercept)  # centred rows sum to 0
+        return is_ill_conditioned(self._kernel[skip:, skip:])
 
     def to_working(self, coef: np.ndarray) -> np.ndarray:
         """Coefficients of the raw columns, as coefficients of the working ones."""
@@ -76,12 +93,15 @@ class Design:
     def mean_squared_error(self, coef: np.ndarray, offset: np.ndarray) -> np.ndarray:
         """The error over all n rows of each fit x·coef + offset."""
         R = self._stand_in
-        X, ones, y = (self.X, 1, self.y) if R is None else (R[:, :-2], R[:, -2], R[:, -1])
+        X, ones, y = (self.X, 1, self.y) if R is None else (R[:, :-2], R[:, -2], R[:, -1].copy())
+        columns, step = X.T, _BLOCK_FITS
+        if X.size * _MIN_BLOCK_FITS < SMALL_PRODUCT:
+            columns, step = X.T.copy(), SMALL_PRODUCT // max(X.size, 32 * len(X))
         coef, levels = coef.reshape(offset.size, -1), offset.reshape(-1, 1)
         sums = np.empty(offset.size)
-        for start in range(0, offset.size, _BLOCK_FITS):
-            fits = slice(start, start + _BLOCK_FITS)
-            residual = coef[fits] @ X.T
+        for start in range(0, offset.size, step):
+            fits = slice(start, start + step)
+            residual = coef[fits] @ columns
             residual -= y
             if self.fit_intercept:
                 residual += levels[fits] * ones
@@ -94,7 +114,7 @@ class Fits:
     """B members at K sizes and L penalties. Each route fills in what it can vouch for."""
 
     order: np.ndarray  # (B, largest k): size k takes a member's first k rows
-    solved: np.ndarray  # (B, K)
+    solved: np.ndarray  # (B, K, L)
     coef: np.ndarray  # (B, K, L, p)
     offset: np.ndarray  # (B, K, L): the intercept for Design.X and Design.y
     df: np.ndarray  # (B, K, L)
@@ -106,7 +126,7 @@ class Fits:
         shape = (len(order), len(design.sizes), len(design.lams))
         return cls(
             order=order,
-            solved=np.zeros(shape[:2], dtype=bool),
+            solved=np.zeros(shape, dtype=bool),
             coef=np.zeros((*shape, design.X.shape[1])),
             offset=np.zeros(shape),
             df=np.zeros(shape),

@@ -5,9 +5,11 @@ from contextlib import suppress
 import numpy as np
 
 from ..ridge import RidgePath, fit_path
+from .dependent import fit_dependent_rows
 from .design import Design, Fits
+from .interpolants import fit_interpolants
+from .least_squares import fit_least_squares
 from .penalised import fit_penalised
-from .ridgeless import fit_ridgeless
 from .sampling import permutation
 
 
@@ -17,19 +19,23 @@ def fit_members(design: Design, seed: int, loo: bool, members: range) -> Fits:
     order = np.stack([permutation(n, member, seed)[: design.sizes[-1]] for member in members])
     fits = Fits.empty(design, order, loo)
 
-    if design.squares_are_safe:
-        fast_route = fit_penalised if design.lams.any() else fit_ridgeless
-        # What a route cannot solve may come out as inf or NaN. It is overwritten below.
-        with np.errstate(all="ignore"), suppress(np.linalg.LinAlgError):
-            fast_route(design, fits)
+    # What a route cannot solve may come out as inf or NaN. A later one overwrites it.
+    with np.errstate(all="ignore"), suppress(np.linalg.LinAlgError):
+        if design.squares_are_safe and design.lams[-1] > 0:
+            fit_penalised(design, fits)
+        if design.squares_are_safe and design.lams[0] == 0:
+            fit_interpolants(design, fits)
+            fit_least_squares(design, fits)
+            fit_dependent_rows(design, fits)
     if design.fit_intercept:
         fits.solved[:, design.sizes == 1] = False  # nothing is left once one row is centred
 
-    for member, size in np.argwhere(~fits.solved):
+    for member, size in np.argwhere(~fits.solved.all(axis=2)):
         k = design.sizes[size]
         path = fit_rows(design, order[member, :k])
         fits.coef[member, size], fits.df[member, size] = design.to_working(path.coef), path.df1
         if fits.loo_shift is not None:
+            fits.loo_shift[member, k:, size] = 0
             fits.loo_shift[member, :k, size] = (path.loo_residuals - path.residuals).T
 
     if design.fit_intercept:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import closing
 from functools import partial
+from math import ceil, log2
 
 import numpy as np
 
@@ -14,7 +15,8 @@ from .sampling import permutation
 from .totals import Estimates, Totals
 
 # Small members are batched, until their arrays have about this many numbers.
-BATCH_NUMBERS = 2**21
+BATCH_NUMBERS = 2**22
+_LEAST_SHARE_FOR_THREADS = 0.65  # of one batch; less work than this is quicker on one thread
 
 
 def sweep(
@@ -32,8 +34,9 @@ def sweep(
     n = len(y)
     sizes, size_index = np.unique(k, return_inverse=True)
     counts, count_index = np.unique(members, return_inverse=True)
+    lams, lam_index = np.unique(lam, return_inverse=True)
     with one_blas_thread():
-        design = Design(X, y, sizes[sizes < n], lam.ravel(), int(counts[-1]), fit_intercept)
+        design = Design(X, y, sizes[sizes < n], lams, int(counts[-1]), fit_intercept)
         parts = []
         if sizes[0] < n:
             parts.append(_stack(list(_grow(design, counts, seed, progress, loo))))
@@ -41,10 +44,10 @@ def sweep(
             parts.append(_stack([_plain_ridge(design, loo)] * len(counts)))
 
     found: Estimates = {"_x_mean": design.x_mean}
+    cells = np.ix_(count_index.ravel(), size_index.ravel(), lam_index.ravel())
     for name in parts[0]:
         values = np.concatenate([part[name] for part in parts], axis=1)
-        values = values[np.ix_(count_index.ravel(), size_index.ravel())]
-        found[name] = values.reshape(members.shape + k.shape + lam.shape + values.shape[3:])
+        found[name] = values[cells].reshape(members.shape + k.shape + lam.shape + values.shape[3:])
     return found
 
 
@@ -54,11 +57,8 @@ def _grow(
     """The estimates of the first M members, for each M in ``counts``."""
     (n, p), cells = design.X.shape, len(design.sizes) * len(design.lams)
     numbers = 6 * int(design.sizes[-1]) * p + cells * (n + p)  # rows, Gram matrices and fits
-    # Batches depend on the problem alone, so that sums round alike for any number of workers.
-    M, step = int(counts[-1]), max(1, BATCH_NUMBERS // numbers)
-    if M * numbers < 2 * BATCH_NUMBERS:  # over before threads could start
-        step = M
-    batches = [range(M)[start : start + step] for start in range(0, M, step)]
+    batches = _batches(int(counts[-1]), numbers)
+    step = len(batches[-1])
     results = run_each(
         partial(fit_members, design, seed, loo),
         batches,
@@ -74,6 +74,16 @@ def _grow(
                 totals.add(fits, slice(totals.members - batch.start, stop - batch.start))
                 if stop in wanted:
                     yield _with_lone_subsamples(totals.estimates(), design, seed)
+
+
+def _batches(members: int, numbers: int) -> list[range]:
+    """Equal shares of the members: a power of two of them, which cores divide evenly.
+
+    They depend on the problem alone, so that sums round alike for any number of workers.
+    """
+    share = members * numbers / BATCH_NUMBERS
+    count = 1 if share < _LEAST_SHARE_FOR_THREADS else min(members, 2 ** max(1, ceil(log2(share))))
+    return [range(i * members // count, (i + 1) * members // count) for i in range(count)]
 
 
 def _with_lone_subsamples(found: Estimates, design: Design, seed: int) -> Estimates:
