@@ -60,8 +60,8 @@ class Design:
         fits = members * len(sizes) * len(lams)
         if n <= MAX_KERNEL_ROWS and n**2 < members * self.dual_rows**2:
             self._kernel = self.X @ self.X.T
-        can_rotate = p > 1.5 * n and most < 1e4 * least  # a rotation mixes the columns
-        if can_rotate and (fits > 3 * n or self._has_dependent_rows()):
+        can_rotate = p > 1.2 * n and most < 1e4 * least  # a rotation mixes the columns
+        if can_rotate and (fits * (p - n) > 2 * n * p or self._has_dependent_rows()):
             self._basis, R = np.linalg.qr(self.X.T)
             self.X = np.ascontiguousarray(R.T)
         if fits * (n - p - 2) > 10 * n * p:  # ‖Av‖ = ‖Rv‖ where A = QR: p + 2 rows stand in for n

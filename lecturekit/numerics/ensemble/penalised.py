@@ -5,13 +5,15 @@ Python. The Gram matrix is shifted by μ = kλ.
 """
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 import numpy as np
 
 from ..gram import MAX_CONDITION
 from .design import Design, Fits
 from .grams import growing_grams
-from .shifted import Solution, Systems, solve_shifted
+from .shifted import Solution, Systems, can_nest, solve_shifted
+from .tridiagonal import MAX_LANCZOS_ORDER
 
 # Sizes are solved together until their matrices have about this many numbers.
 GROUP_NUMBERS = 2**21
@@ -20,11 +22,10 @@ GROUP_NUMBERS = 2**21
 def fit_penalised(design: Design, fits: Fits) -> None:
     """Fill in the fits whose shifted Gram matrix is well conditioned."""
     group: list[_Dual | _Primal] = []
-    for problem in _problems(design, fits.order):
+    for problem in _problems(design, fits):
         group.append(problem)
         full = sum(waiting.systems.bordered.size for waiting in group) > GROUP_NUMBERS
         if full or problem.sizes.stop == len(design.sizes):
-            group.sort(key=lambda waiting: waiting.systems.bordered.shape[1])
             stacks = [waiting.systems for waiting in group]
             solutions = solve_shifted(stacks, keep_spectrum=fits.loo_shift is not None)
             for waiting, solution in zip(group, solutions, strict=True):
@@ -32,63 +33,78 @@ def fit_penalised(design: Design, fits: Fits) -> None:
             group.clear()
 
 
-def _problems(design: Design, order: np.ndarray) -> Iterator["_Dual | _Primal"]:
-    X, y = design.X[order], design.y[order]
-    if design.dual_count:
-        kernel = np.stack([design.kernel(rows[: design.dual_rows]) for rows in order])
-        for size in range(design.dual_count):
-            yield _Dual(design, size, X, y, kernel)
+def _problems(design: Design, fits: Fits) -> Iterator["_Dual | _Primal"]:
+    skip = int(design.fit_intercept)
+    first = int(design.sizes[0] <= skip)  # nothing is left once one row is centred
+    if first < design.dual_count:
+        rows = _DualRows(design, fits.order[:, : design.dual_rows])
+        orders = design.sizes[first : design.dual_count] - skip
+        small = int(np.searchsorted(orders, MAX_LANCZOS_ORDER, "right"))
+        count, loo = small * len(fits.order), fits.loo_shift is not None
+        together = small if can_nest(count, orders[small - 1], len(design.lams), loo) else 1
+        for start, stop in pairwise([first, *range(first + together, design.dual_count + 1)]):
+            yield _Dual(design, slice(start, stop), rows)
     if design.dual_count < len(design.sizes):
-        rows = np.concatenate([y[..., None], X], axis=2)  # so that Xᵀy borders XᵀX
-        del X
-        for sizes, bordered in growing_grams(rows, design.sizes, design.dual_count):
-            yield _Primal(design, sizes, rows, bordered)
+        # With y as a first column, Xᵀy borders XᵀX.
+        table = np.concatenate([design.y[fits.order, None], design.X[fits.order]], axis=2)
+        for sizes, bordered in growing_grams(table, design.sizes, design.dual_count):
+            yield _Primal(design, sizes, table, bordered)
+
+
+class _DualRows:
+    """Each member's X, and K = XXᵀ with y as a row above it. An intercept is taken out of both."""
+
+    def __init__(self, design: Design, order: np.ndarray) -> None:
+        X, y = design.X[order], design.y[order, None]
+        K = np.stack([design.kernel(rows) for rows in order])
+        self.removed = np.zeros(order.shape)
+        if design.fit_intercept:
+            # The norm of the round-off that stays in each leading block, over EPS.
+            peaks = np.maximum.accumulate(np.einsum("bii->bi", K), axis=1)
+            self.removed = peaks * np.sqrt(np.arange(1, order.shape[1] + 1))
+            X, y, K = _contrasts(X), _contrasts(y), _contrasts(_contrasts(K).mT)
+        self.X, self.bordered = X, np.zeros(np.add(K.shape, (0, 1, 1)))
+        self.bordered[:, :1, 1:], self.bordered[:, 1:, 1:] = y.mT, K
+
+
+def _contrasts(A: np.ndarray) -> np.ndarray:
+    """Helmert's contrasts of the rows: the sum of the first j less j times the next, normalised.
+
+    Ridge with an intercept on the first k rows is ridge without one on the first k − 1 contrasts.
+    """
+    j = np.arange(1.0, A.shape[-2])[:, None]
+    return (A[..., :-1, :].cumsum(axis=-2) - j * A[..., 1:, :]) / np.sqrt(j * (j + 1))
 
 
 class _Dual:
-    """One size k ≤ p: β = Xᵀα with (K + μ)α = y, where K = XXᵀ is k × k."""
+    """Sizes k ≤ p: β = Xᵀα with (K + μ)α = y, where K = XXᵀ is k × k."""
 
-    def __init__(
-        self, design: Design, size: int, X: np.ndarray, y: np.ndarray, kernel: np.ndarray
-    ) -> None:
-        k = design.sizes[size]
-        self.sizes, self.X, self.centred = slice(size, size + 1), X[:, :k], design.fit_intercept
-        self.mu = k * design.lams
-        self.systems = Systems(np.zeros((len(X), k + 1, k + 1)), self.mu[None].repeat(len(X), 0))
-        K, b = self.systems.G, self.systems.b
-        K[:], b[:] = kernel[:, :k, :k], y[:, None, :k]
-        self.removed = 0.0  # the norm of what centring takes from K, whose round-off stays
-        if self.centred:
-            # Centring gives the constant vector eigenvalue 0. Lift it to c, and take it out later.
-            self.c = np.einsum("bii->b", K)[:, None] / k
-            weights = np.full(k, 1 / k)
-            means = K @ weights
-            mean = means @ weights
-            self.removed = k * mean
-            means -= (mean[:, None] + self.c / k) / 2
-            K -= means[:, None, :]
-            K -= means[:, :, None]
-            b -= (b @ weights)[..., None]
+    def __init__(self, design: Design, sizes: slice, rows: _DualRows) -> None:
+        self.sizes, self.centred = sizes, design.fit_intercept
+        k = design.sizes[sizes]
+        m = k[-1] - self.centred
+        self.X, self.removed = rows.X[:, :m], rows.removed[:, k - 1].T.ravel()
+        mu = k.repeat(len(self.X))[:, None] * design.lams
+        self.systems = Systems(rows.bordered[:, : m + 1, : m + 1].copy(), k - self.centred, mu)
 
     def record(self, solution: Solution, fits: Fits) -> None:
-        size, k, mu = self.sizes.start, self.X.shape[1], self.mu
-        alpha, df = solution.x, solution.df
-        if self.centred:
-            alpha = alpha - alpha @ np.full((k, 1), 1 / k)
-            df = df + mu / (self.c + mu)
-        np.matmul(alpha, self.X, out=fits.coef[:, size])
-        fits.df[:, size] = df
+        alpha, B = solution.x, len(self.X)
+        np.matmul(_by_member(alpha, B), self.X[:, None], out=fits.coef[:, self.sizes])
+        fits.df[:, self.sizes] = _by_member(solution.df, B) + self.centred
         margin = MAX_CONDITION * solution.smallest
 
         if fits.loo_shift is not None:
             # Row i's residual is μα_i, and its leave-one-out residual α_i / ((K + μ)⁻¹)_ii.
-            diagonal = solution.inverse_form()
-            if self.centred:
-                diagonal -= 1 / (k * (self.c + mu))[..., None]
-            fits.loo_shift[:, :k, size] = (alpha / diagonal - mu[:, None] * alpha).mT
+            k = alpha.shape[2] + self.centred
+            contrasts = _contrasts(np.eye(k)) if self.centred else None
+            diagonal = solution.inverse_form(None if contrasts is None else contrasts.T)
+            alpha = alpha if contrasts is None else alpha @ contrasts
+            shift = alpha / diagonal - self.systems.mu[..., None] * alpha
+            fits.loo_shift[:, :k, self.sizes.start] = shift.mT
             # A small diagonal entry magnifies the error in α.
             margin *= np.sqrt(solution.smallest * diagonal.min(axis=2))
-        fits.solved[:, size] = (solution.largest + self.removed)[:, None] < margin
+        solved = (solution.largest + self.removed)[:, None] < margin
+        fits.solved[:, self.sizes] = _by_member(solved, B)
 
 
 class _Primal:
@@ -107,16 +123,12 @@ class _Primal:
             bordered -= np.einsum("sbi,sbj->sbij", sums, self.means)
             self.removed = np.vecdot(sums[..., 1:], self.means[..., 1:]).ravel()
         mu = k.repeat(len(rows))[:, None] * design.lams
-        self.systems = Systems(bordered.reshape(-1, *bordered.shape[2:]), mu)
+        self.systems = Systems(bordered.reshape(-1, *bordered.shape[2:]), np.array([rows.shape[2] - 1]), mu)
 
     def record(self, solution: Solution, fits: Fits) -> None:
         B = len(self.rows)
-
-        def by_member(values: np.ndarray) -> np.ndarray:
-            return values.reshape(-1, B, *values.shape[1:]).swapaxes(0, 1)
-
-        fits.coef[:, self.sizes] = by_member(solution.x)
-        fits.df[:, self.sizes] = by_member(solution.df) + self.centred
+        fits.coef[:, self.sizes] = _by_member(solution.x, B)
+        fits.df[:, self.sizes] = _by_member(solution.df, B) + self.centred
         margin = MAX_CONDITION * solution.smallest
 
         if fits.loo_shift is not None:
@@ -129,4 +141,10 @@ class _Primal:
                 shift = (y - solution.x[own] @ X.mT) * leverage / (1 - leverage)
                 fits.loo_shift[:, :k, self.sizes.start + step] = shift.mT
                 margin[own] *= 1 - leverage.max(axis=2)
-        fits.solved[:, self.sizes] = by_member((solution.largest + self.removed)[:, None] < margin)
+        solved = (solution.largest + self.removed)[:, None] < margin
+        fits.solved[:, self.sizes] = _by_member(solved, B)
+
+
+def _by_member(values: np.ndarray, members: int) -> np.ndarray:
+    """Split a first axis over sizes and members into the axes (member, size)."""
+    return values.reshape(-1, members, *values.shape[1:]).swapaxes(0, 1)

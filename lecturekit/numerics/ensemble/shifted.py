@@ -1,23 +1,27 @@
 """Solve (G + μI)x = b for many shifts μ from one factorisation of G."""
 
-from contextlib import suppress
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 import numpy as np
-from scipy.linalg import lapack
 
-from .tridiagonal import spans, tridiagonalise
+from .tridiagonal import suits_lanczos, tridiagonalise
+from .unlocked import call_on_each
 
 _AMPLE_SHIFT = 1e6  # below this ratio of ‖G‖ to μ, no better bound than μ is worth finding
+_LEAST_DF = 1e-4
 
 
 @dataclass
 class Systems:
-    """N positive semi-definite m × m matrices G, each with a vector b and L rising shifts."""
+    """N = S × B systems: the leading blocks, of S orders, of B positive semi-definite matrices G.
 
-    bordered: np.ndarray  # (N, m + 1, m + 1): G, with b as a row above it. Solving overwrites it.
-    mu: np.ndarray  # (N, L)
+    The last order is m. There are others only where `can_nest` allows.
+    """
+
+    bordered: np.ndarray  # (B, m + 1, m + 1): G, with b as a row above it. Solving overwrites it.
+    orders: np.ndarray  # (S,)
+    mu: np.ndarray  # (N, L), rising
 
     @property
     def G(self) -> np.ndarray:
@@ -32,7 +36,7 @@ class Systems:
 class Solution:
     """What is known of N systems at L shifts."""
 
-    x: np.ndarray  # (N, L, m)
+    x: np.ndarray  # (N, L, m), padded with zeros
     df: np.ndarray  # (N, L): tr G(G + μI)⁻¹
     smallest: np.ndarray  # (N, L): a lower bound on the eigenvalues of G + μI
     largest: np.ndarray  # (N,): the Frobenius norm of G, an upper bound on its eigenvalues
@@ -49,17 +53,17 @@ class Solution:
 
 
 def solve_shifted(stacks: list[Systems], keep_spectrum: bool) -> list[Solution]:
-    """One solution for each stack. Their orders m must not fall."""
+    """One solution for each stack. Their orders must not fall."""
     if stacks[0].mu.shape[1] == 1:
-        with suppress(np.linalg.LinAlgError):
-            return [_by_cholesky(systems) for systems in stacks]
+        return [_by_cholesky(systems) or _by_eigenvectors(systems) for systems in stacks]
     if keep_spectrum:
         return [_by_eigenvectors(systems) for systems in stacks]
     return _by_tridiagonals(stacks)
 
 
-def _frobenius(G: np.ndarray) -> np.ndarray:
-    return np.sqrt(np.einsum("nij,nij->n", G, G))
+def can_nest(count: int, order: int, shifts: int, keep_spectrum: bool) -> bool:
+    """Whether so many systems, up to this order, may be given as leading blocks of a few."""
+    return shifts > 1 and not keep_spectrum and suits_lanczos(count, order)
 
 
 def _by_eigenvectors(systems: Systems) -> Solution:
@@ -75,32 +79,39 @@ def _by_eigenvectors(systems: Systems) -> Solution:
     )
 
 
-def _by_cholesky(systems: Systems) -> Solution:
-    """For one shift: G + μI = LLᵀ, so its inverse is VVᵀ with V = L⁻ᵀ."""
-    G, b, mu = systems.G, systems.b, systems.mu
-    factors = np.linalg.cholesky(G + mu[..., None] * np.eye(G.shape[1]))
-    V = np.stack([lapack.dtrtri(L.T)[0] for L in factors])
-    inverse = V @ V.mT
+def _by_cholesky(systems: Systems) -> Solution | None:
+    """For one shift: G + μI = RᵀR, so its inverse is VVᵀ with V = R⁻¹."""
+    G, mu, m = systems.G, systems.mu, int(systems.orders[0])
+    V = G * np.tri(m).T
+    V.reshape(len(V), -1)[:, :: m + 1] += mu
+    if any(call_on_each("dpotrf", b"L", m, V, m)):
+        return None
+    call_on_each("dtrtri", b"L", b"N", m, V, m)
+    trace = np.einsum("nij,nij->n", V, V)[:, None]
+    df = m - mu * trace
+    if df.min() < _LEAST_DF * m:  # the subtraction has cost digits
+        df = np.einsum("nij,nij->n", G @ V, V)[:, None]
     return Solution(
-        x=b @ V @ V.mT,
-        df=np.einsum("nij,nij->n", inverse, G)[:, None],
-        smallest=np.maximum(1 / _frobenius(inverse)[:, None], mu),
-        largest=_frobenius(G),
-        spectrum=(V, np.ones_like(b)),
+        x=systems.b @ V @ V.mT,
+        df=df,
+        smallest=np.maximum(1 / trace, mu),
+        largest=np.sqrt(np.einsum("nij,nij->n", G, G)),
+        spectrum=(V, np.ones_like(systems.b)),
     )
 
 
 def _by_tridiagonals(stacks: list[Systems]) -> list[Solution]:
     """G = QTQᵀ with T tridiagonal, so x = Q(T + μI)⁻¹Qᵀb, which is O(m²) for each shift."""
-    reductions = tridiagonalise([systems.bordered for systems in stacks])
+    reductions = [tridiagonalise(systems.bordered, systems.orders) for systems in stacks]
     mu = np.concatenate([systems.mu for systems in stacks])
-    places = spans(len(systems.mu) for systems in stacks)
+    orders = np.concatenate([systems.orders.repeat(len(systems.bordered)) for systems in stacks])
+    ends = accumulate((len(systems.mu) for systems in stacks), initial=0)
+    places = [slice(*span) for span in pairwise(ends)]
 
     # Side by side, all the matrices share each step of the elimination.
-    diagonal, beside = np.zeros((2, len(reductions[-1].diagonal), len(mu)))
-    orders = np.empty(len(mu))
+    diagonal, beside = np.zeros((2, orders[-1], len(mu)))
     for T, own in zip(reductions, places, strict=True):
-        orders[own] = m = len(T.diagonal)
+        m = len(T.diagonal)
         diagonal[:m, own], beside[:m, own] = T.diagonal, T.beside
     z, df, pivots = _eliminate(diagonal, beside, orders, mu)
 
@@ -124,8 +135,9 @@ def _eliminate(
     shift (m, N). The pivots multiply to the determinant, so tr (T + μI)⁻¹ is the sum of the
     derivatives of their logarithms in μ, and a row's share of df is 1 − μ pivot′/pivot.
     """
-    z, pivots = np.empty((len(diagonal), *mu.shape)), np.full(diagonal.shape, np.inf)
+    z, pivots = np.zeros((len(diagonal), *mu.shape)), np.full(diagonal.shape, np.inf)
     df, shares, losses = np.zeros((3, *mu.shape))
+    negated = -beside[..., None]
     # The orders rise, so the matrices that have a row j are those from some first one on.
     firsts = list(enumerate(np.searchsorted(orders, range(len(z)), "right").tolist()))
     for j, first in reversed(firsts):
@@ -138,7 +150,7 @@ def _eliminate(
         share += left
         share /= pivot
         df[first:] += share
-        entry = np.repeat(-beside[j, first:, None], mu.shape[1], axis=1)
+        entry = negated[j, first:].repeat(mu.shape[1], axis=1)
         np.divide(entry, pivot, out=ratio)
         np.multiply(entry, ratio, out=loss)
     z[0] *= -1

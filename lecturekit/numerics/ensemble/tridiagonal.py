@@ -1,12 +1,10 @@
 """G = QTQᵀ, with T tridiagonal and Q orthogonal, such that a given b lies along Q's first column.
 
-This is the first step of an eigendecomposition, and a fifth of its work. The input is a list of
-stacks of bordered matrices, of shape (N, m + 1, m + 1): G, with b in a row above it.
+This is the first step of an eigendecomposition, and a fifth of its work. The input is a stack of
+bordered matrices, of shape (B, m + 1, m + 1): G, with b in a row above it.
 """
 
-from collections.abc import Callable, Iterable
-from functools import partial
-from itertools import accumulate, pairwise
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -16,7 +14,7 @@ from .unlocked import call_on_each
 
 # Given this many matrices this small, NumPy on all at once beats LAPACK on each in turn.
 MIN_LANCZOS_MATRICES = 50
-MAX_LANCZOS_ORDER = 40
+MAX_LANCZOS_ORDER = 48
 
 _BREAKDOWN = 1e-12
 _TINY = 1e-300
@@ -29,25 +27,25 @@ _BLOCK_WORK = 65 * 64  # what LAPACK sets aside before it will apply them in blo
 
 
 class Tridiagonal(NamedTuple):
-    """The reductions of one stack."""
+    """N reductions, padded with zeros to the order m."""
 
     diagonal: np.ndarray  # (m, N)
     beside: np.ndarray  # (m, N): ±‖b‖, then the entry to the left of each later diagonal one
     rotate: Callable[[np.ndarray], np.ndarray]  # takes rows z, of shape (N, L, m), to rows Qz
 
 
-def tridiagonalise(stacks: list[np.ndarray]) -> list[Tridiagonal]:
-    """Reduce stacks of rising order, each by the quicker method. They may be overwritten."""
-    small = [A for A in stacks if A.shape[1] - 1 <= MAX_LANCZOS_ORDER]
-    rows = sum(len(A) * A.shape[1] for A in small)
-    if not small or rows < MIN_LANCZOS_MATRICES * small[-1].shape[1]:
-        return [_by_reflections(A) for A in stacks]
-    return _by_lanczos(small) + [_by_reflections(A) for A in stacks[len(small) :]]
+def suits_lanczos(count: int, order: int) -> bool:
+    return count >= MIN_LANCZOS_MATRICES and order <= MAX_LANCZOS_ORDER
 
 
-def spans(lengths: Iterable[int]) -> list[slice]:
-    """Where pieces of these lengths lie, once they are joined."""
-    return [slice(*ends) for ends in pairwise(accumulate(lengths, initial=0))]
+def tridiagonalise(bordered: np.ndarray, orders: np.ndarray) -> Tridiagonal:
+    """Reduce each matrix's leading blocks, of these rising orders. The stack may be overwritten.
+
+    The last order is m. There may be others only if `suits_lanczos`.
+    """
+    if suits_lanczos(len(bordered) * len(orders), orders[-1]):
+        return _by_lanczos(bordered, orders)
+    return _by_reflections(bordered)
 
 
 def _by_reflections(bordered: np.ndarray) -> Tridiagonal:
@@ -69,56 +67,43 @@ def _by_reflections(bordered: np.ndarray) -> Tridiagonal:
     return Tridiagonal(d.T[1:], e.T[:-1], rotate)
 
 
-def _by_lanczos(stacks: list[np.ndarray]) -> list[Tridiagonal]:
-    """Pad the matrices to one order, so that each NumPy call serves them all."""
-    orders = np.repeat([A.shape[1] - 1 for A in stacks], [len(A) for A in stacks])
-    blocks = [(own, slice(orders[own.start])) for own in spans(map(len, stacks))]
-    G, b = np.zeros((len(orders), orders[-1], orders[-1])), np.zeros((len(orders), orders[-1]))
-    for A, (own, m) in zip(stacks, blocks, strict=True):
-        G[own, m, m], b[own, m] = A[:, 1:, 1:], A[:, 0, 1:]
+def _by_lanczos(bordered: np.ndarray, orders: np.ndarray) -> Tridiagonal:
+    """Orthonormalise b, Gb, G²b, …, with the axes (order, matrix). Each call serves them all."""
+    G, b = bordered[:, 1:, 1:], bordered[:, :1, 1:]
+    S, (B, m, _) = len(orders), G.shape
+    inside = (np.arange(m) < orders[:, None, None, None]) * np.ones((B, 1, 1))
+    # Each block is brought to unit size, so that no square overflows or underflows.
+    G_size = np.abs(np.einsum("bii,sbji->sbj", G, inside))[..., None] + _TINY
+    b_size = np.abs(b * inside).max(axis=3, keepdims=True) + _TINY
+    w, scaling = b * inside / b_size, inside / G_size
 
-    # At unit size, no square overflows or underflows.
-    G_size, b_size = np.abs(np.einsum("nii->n", G)) + _TINY, np.abs(b).max(axis=1) + _TINY
-    G *= 1 / G_size[:, None, None]
-    diagonal, beside, Q = _lanczos(G, b / b_size[:, None], orders)
-    diagonal *= G_size
-    beside[0] *= b_size
-    beside[1:] *= G_size
-    return [
-        Tridiagonal(diagonal[m, own], beside[m, own], partial(_combine, Q[own, m, m]))
-        for own, m in blocks
-    ]
-
-
-def _lanczos(G: np.ndarray, b: np.ndarray, orders: np.ndarray) -> tuple[np.ndarray, ...]:
-    """Orthonormalise b, Gb, G²b, …. That gives T, and the columns of Q, here stored as rows."""
-    N, m = b.shape
-    Q, T = np.zeros((N, m + 1, m)), np.zeros((m, N, 1, 2))
-    w = b[:, None]
+    Q = np.zeros((S, B, m + 1, m))  # a row of zeros, then Q's columns as rows
+    T = np.zeros((m, S, B, 1, 2))
     for j, done in enumerate(np.searchsorted(orders, range(m), "right").tolist()):
-        w, vectors, row = w[done - N :], Q[done:, : j + 2], T[j, done:]
-        if j:  # round-off leaves traces of earlier vectors, which would grow
-            _remove(vectors[:, 1:-1], w)
+        w, vectors, row = w[done - S :], Q[done:, :, : j + 2], T[j, done:]
+        _remove(vectors[..., :-1, :], w)  # round-off leaves traces of them, which would grow
         length = np.sqrt(np.vecdot(w, w))
         if length.min() < _BREAKDOWN:
             # The sequence has run out. A nudge the size of round-off finds a new direction.
-            spent = length[:, 0] < _BREAKDOWN
-            nudge = EPS * _ARBITRARY[j, :m] * (np.arange(m) < orders[done:][spent, None, None])
+            spent = length[..., 0] < _BREAKDOWN
+            nudged = w[spent] + EPS * _ARBITRARY[j, :m] * inside[done:][spent]
             earlier = vectors[spent, :-1]
-            w[spent] = _remove(earlier, _remove(earlier, w[spent] + nudge))
+            w[spent] = _remove(earlier, _remove(earlier, nudged))
             length = np.sqrt(np.vecdot(w, w))
-        q = np.multiply(w, 1 / length[..., None], out=vectors[:, -1:])
-        w = q @ G[done:]
+        q = np.multiply(w, 1 / length[..., None], out=vectors[..., -1:, :])
+        np.matmul(q[:, :, 0].swapaxes(0, 1), G, out=w[:, :, 0].swapaxes(0, 1))
+        w *= scaling[done:]
         row[..., 0], row[..., 1] = length, np.vecdot(w, q)
-        w -= row @ vectors[:, -2:]
-    return T[..., 0, 1], T[..., 0, 0], Q[:, 1:]
+        w -= row @ vectors[..., -2:, :]
+
+    first = T[0, ..., :1] * b_size
+    T *= G_size
+    T[0, ..., :1] = first
+    beside, diagonal = T.reshape(m, -1, 2).transpose(2, 0, 1)
+    return Tridiagonal(diagonal, beside, lambda z: z @ Q.reshape(-1, m + 1, m)[:, 1:])
 
 
 def _remove(vectors: np.ndarray, w: np.ndarray) -> np.ndarray:
     """Take from w, in place, its parts along these orthonormal rows."""
     w -= (w @ vectors.mT) @ vectors
     return w
-
-
-def _combine(vectors: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    return weights @ vectors
