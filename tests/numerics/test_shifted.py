@@ -18,7 +18,7 @@ SPECTRA = {
     "zero": np.zeros,
 }
 counts = st.sampled_from([1, tridiagonal.MIN_LANCZOS_MATRICES])
-orders = st.lists(st.sampled_from([1, 2, 7, 40, 41, 70]), min_size=1, max_size=3).map(sorted)
+orders = st.lists(st.sampled_from([1, 2, 7, 48, 49, 70]), min_size=1, max_size=3).map(sorted)
 
 
 def bordered(rng, count, m, spectrum, rotate=True, b_size=1.0):
@@ -44,7 +44,7 @@ def test_the_reduction_is_orthogonal_and_restores_the_system(
     stacks = [bordered(rng, count, m, spectrum, rotate, b_size) for m in orders]
     for A in stacks:
         A[:, 1:] *= G_size
-    reductions = tridiagonal.tridiagonalise([A.copy() for A in stacks])
+    reductions = [tridiagonal.tridiagonalise(A.copy(), np.array([len(A.T) - 1])) for A in stacks]
     for A, m, (diagonal, beside, apply) in zip(stacks, orders, reductions, strict=True):
         identity = np.tile(np.eye(m), (count, 1, 1))
         Q = apply(identity).mT
@@ -55,12 +55,13 @@ def test_the_reduction_is_orthogonal_and_restores_the_system(
         assert_allclose(beside[0, :, None] * Q[..., 0], A[:, 0, 1:], atol=1e-13 * b_size + 1e-300)
 
 
-@given(counts, orders, st.sampled_from(list(SPECTRA)), st.booleans(), st.integers(0, 2))
+@given(counts, orders, st.sampled_from(list(SPECTRA)), st.booleans(), st.integers(0, 3))
 def test_solutions_and_their_bounds(count, orders, spectrum, keep_spectrum, first):
     rng = np.random.default_rng(0)
-    mu = np.array([1e-6, 1, 1e14])[first:] * rng.uniform(1, 2, (count, 1))
+    mu = np.array([1e-6, 1, 1e5, 1e14])[first:] * rng.uniform(1, 2, (count, 1))
     stacks = [bordered(rng, count, m, spectrum) for m in orders]
-    solutions = solve_shifted([Systems(A.copy(), mu) for A in stacks], keep_spectrum)
+    systems = [Systems(A.copy(), np.array([m]), mu) for A, m in zip(stacks, orders, strict=True)]
+    solutions = solve_shifted(systems, keep_spectrum)
     for A, m, found in zip(stacks, orders, solutions, strict=True):
         shifted = A[:, None, 1:, 1:] + mu[..., None, None] * np.eye(m)
         x = np.linalg.solve(shifted, A[:, None, 0, 1:, None])[..., 0]
@@ -70,6 +71,20 @@ def test_solutions_and_their_bounds(count, orders, spectrum, keep_spectrum, firs
         assert (0.999 * mu <= found.smallest).all()
         assert (found.smallest <= 1.001 * (e.min() + mu)).all()
         assert_allclose(found.largest, np.linalg.norm(e), atol=1e-200)
+
+
+@given(st.sampled_from(list(SPECTRA)), st.booleans())
+def test_leading_blocks_are_solved_as_if_each_stood_alone(spectrum, rotate):
+    orders, count = np.array([1, 2, 5, 6, 20]), 10
+    A = bordered(np.random.default_rng(0), count, 20, spectrum, rotate)
+    mu = orders.repeat(count)[:, None] * np.array([1e-4, 1])
+    (found,) = solve_shifted([Systems(A.copy(), orders, mu)], keep_spectrum=False)
+    for system, shift in np.ndindex(mu.shape):
+        m, matrix = orders[system // count], A[system % count]
+        G, b = matrix[1 : m + 1, 1 : m + 1], matrix[0, 1 : m + 1]
+        inverse = np.linalg.inv(G + mu[system, shift] * np.eye(m))
+        assert_allclose(found.x[system, shift], np.pad(inverse @ b, (0, 20 - m)), atol=1e-7)
+        assert_allclose(found.df[system, shift], np.trace(G @ inverse), atol=1e-10)
 
 
 def test_lapack_reports_on_each_matrix_and_writes_only_to_whole_arrays():

@@ -89,7 +89,9 @@ class _Dual:
 
     def record(self, solution: Solution, fits: Fits) -> None:
         alpha, B = solution.x, len(self.X)
-        np.matmul(_by_member(alpha, B), self.X[:, None], out=fits.coef[:, self.sizes])
+        weights, coef = _by_member(alpha, B), fits.coef[:, self.sizes]
+        for step, m in enumerate(self.systems.orders):
+            np.matmul(weights[:, step, :, :m], self.X[:, :m], out=coef[:, step])
         fits.df[:, self.sizes] = _by_member(solution.df, B) + self.centred
         margin = MAX_CONDITION * solution.smallest
 
@@ -123,7 +125,9 @@ class _Primal:
             bordered -= np.einsum("sbi,sbj->sbij", sums, self.means)
             self.removed = np.vecdot(sums[..., 1:], self.means[..., 1:]).ravel()
         mu = k.repeat(len(rows))[:, None] * design.lams
-        self.systems = Systems(bordered.reshape(-1, *bordered.shape[2:]), np.array([rows.shape[2] - 1]), mu)
+        self.systems = Systems(
+            bordered.reshape(-1, *bordered.shape[2:]), np.array([rows.shape[2] - 1]), mu
+        )
 
     def record(self, solution: Solution, fits: Fits) -> None:
         B = len(self.rows)

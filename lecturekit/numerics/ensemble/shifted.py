@@ -8,8 +8,7 @@ import numpy as np
 from .tridiagonal import suits_lanczos, tridiagonalise
 from .unlocked import call_on_each
 
-_AMPLE_SHIFT = 1e6  # below this ratio of ‖G‖ to μ, no better bound than μ is worth finding
-_LEAST_DF = 1e-4
+_DWARFED = 1e-5
 
 
 @dataclass
@@ -88,14 +87,12 @@ def _by_cholesky(systems: Systems) -> Solution | None:
         return None
     call_on_each("dtrtri", b"L", b"N", m, V, m)
     trace = np.einsum("nij,nij->n", V, V)[:, None]
-    df = m - mu * trace
-    if df.min() < _LEAST_DF * m:  # the subtraction has cost digits
-        df = np.einsum("nij,nij->n", G @ V, V)[:, None]
+    largest = np.sqrt(np.einsum("nij,nij->n", G, G))
     return Solution(
         x=systems.b @ V @ V.mT,
-        df=df,
+        df=_degrees_of_freedom(systems.orders, trace, np.einsum("nii->n", G), largest, mu),
         smallest=np.maximum(1 / trace, mu),
-        largest=np.sqrt(np.einsum("nij,nij->n", G, G)),
+        largest=largest,
         spectrum=(V, np.ones_like(systems.b)),
     )
 
@@ -113,12 +110,11 @@ def _by_tridiagonals(stacks: list[Systems]) -> list[Solution]:
     for T, own in zip(reductions, places, strict=True):
         m = len(T.diagonal)
         diagonal[:m, own], beside[:m, own] = T.diagonal, T.beside
-    z, df, pivots = _eliminate(diagonal, beside, orders, mu)
+    z, trace, definite = _eliminate(diagonal, beside, orders, mu)
 
     largest = np.sqrt(np.sum(diagonal**2, axis=0) + 2 * np.sum(beside[1:] ** 2, axis=0))
-    smallest = mu
-    if not (largest < _AMPLE_SHIFT * mu[:, 0]).all():
-        smallest = np.maximum(mu, _smallest_eigenvalue(beside, pivots)[:, None])
+    df = _degrees_of_freedom(orders[:, None], trace, diagonal.sum(axis=0), largest, mu)
+    smallest = np.where(definite[:, None], np.maximum(1 / trace, mu), mu)
     z = z.transpose(1, 2, 0)
     return [
         Solution(T.rotate(z[own, :, : len(T.diagonal)]), df[own], smallest[own], largest[own])
@@ -131,37 +127,37 @@ def _eliminate(
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Gaussian elimination on each T + μI, from its last row up.
 
-    It gives the solutions (m, N, L), the degrees of freedom (N, L), and the pivots at the first
-    shift (m, N). The pivots multiply to the determinant, so tr (T + μI)⁻¹ is the sum of the
-    derivatives of their logarithms in μ, and a row's share of df is 1 − μ pivot′/pivot.
+    It gives the solutions (m, N, L), tr (T + μI)⁻¹, and whether the least shift is enough to make
+    T positive definite. That trace is the derivative in μ of log det (T + μI), and the pivots
+    multiply to the determinant, so it is the sum of their slopes pivot′/pivot.
     """
-    z, pivots = np.zeros((len(diagonal), *mu.shape)), np.full(diagonal.shape, np.inf)
-    df, shares, losses = np.zeros((3, *mu.shape))
-    negated = -beside[..., None]
+    z, least_pivots = np.empty((len(diagonal), *mu.shape)), np.ones(diagonal.shape)
+    trace, slopes, losses = np.zeros((3, *mu.shape))
+    diagonal, negated = diagonal[..., None], -beside[..., None]
     # The orders rise, so the matrices that have a row j are those from some first one on.
     firsts = list(enumerate(np.searchsorted(orders, range(len(z)), "right").tolist()))
     for j, first in reversed(firsts):
-        share, loss, ratio = shares[first:], losses[first:], z[j, first:]
-        left = diagonal[j, first:, None] - loss
-        pivot = left + mu[first:]
-        pivots[j, first:] = pivot[:, 0]
-        share -= 1  # in place, share = (left − loss × (1 − the share of the row below))/pivot
-        share *= loss
-        share += left
-        share /= pivot
-        df[first:] += share
+        slope, loss, ratio = slopes[first:], losses[first:], z[j, first:]
+        pivot = diagonal[j, first:].repeat(mu.shape[1], axis=1)
+        pivot -= loss
+        pivot += mu[first:]
+        least_pivots[j, first:] = pivot[:, 0]
+        slope *= loss
+        slope += 1
+        slope /= pivot
+        trace[first:] += slope
         entry = negated[j, first:].repeat(mu.shape[1], axis=1)
         np.divide(entry, pivot, out=ratio)
         np.multiply(entry, ratio, out=loss)
     z[0] *= -1
     for j, first in firsts[1:]:
         z[j, first:] *= z[j - 1, first:]
-    return z, df, pivots
+    return z, trace, least_pivots.min(axis=0) > 0
 
 
-def _smallest_eigenvalue(beside: np.ndarray, pivots: np.ndarray) -> np.ndarray:
-    """A lower bound for T + μI: 1 over the trace of its inverse, if it is positive definite."""
-    inverse = 1 / pivots
-    for (previous, entry), ratio in zip(pairwise(inverse), (beside / pivots)[1:] ** 2, strict=True):
-        entry += ratio * previous
-    return np.where((pivots > 0).all(axis=0), 1 / inverse.sum(axis=0), 0)
+def _degrees_of_freedom(
+    m: np.ndarray, inverse_trace: np.ndarray, trace: np.ndarray, norm: np.ndarray, mu: np.ndarray
+) -> np.ndarray:
+    """m − μ tr (G + μI)⁻¹. Where μ dwarfs G that cancels, and its series in G/μ takes over."""
+    ratio = norm[:, None] / mu
+    return np.where(ratio < _DWARFED, trace[:, None] / mu - ratio**2, m - mu * inverse_trace)

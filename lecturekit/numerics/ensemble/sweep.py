@@ -16,7 +16,7 @@ from .totals import Estimates, Totals
 
 # Small members are batched, until their arrays have about this many numbers.
 BATCH_NUMBERS = 2**22
-_LEAST_SHARE_FOR_THREADS = 0.65  # of one batch; less work than this is quicker on one thread
+_LEAST_SHARE_FOR_THREADS = 0.6  # of one batch; less work than this is quicker on one thread
 
 
 def sweep(
@@ -56,7 +56,8 @@ def _grow(
 ) -> Iterator[Estimates]:
     """The estimates of the first M members, for each M in ``counts``."""
     (n, p), cells = design.X.shape, len(design.sizes) * len(design.lams)
-    numbers = 6 * int(design.sizes[-1]) * p + cells * (n + p)  # rows, Gram matrices and fits
+    per_row = 1 + design.fit_intercept * len(design.sizes) + loo * cells
+    numbers = (4 * int(design.sizes[-1]) + 3 * cells) * p + n * per_row  # in one member's arrays
     batches = _batches(int(counts[-1]), numbers)
     step = len(batches[-1])
     results = run_each(

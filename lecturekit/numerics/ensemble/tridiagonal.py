@@ -100,7 +100,14 @@ def _by_lanczos(bordered: np.ndarray, orders: np.ndarray) -> Tridiagonal:
     T *= G_size
     T[0, ..., :1] = first
     beside, diagonal = T.reshape(m, -1, 2).transpose(2, 0, 1)
-    return Tridiagonal(diagonal, beside, lambda z: z @ Q.reshape(-1, m + 1, m)[:, 1:])
+
+    def rotate(z: np.ndarray) -> np.ndarray:
+        x = np.empty((S, B, *z.shape[1:]))
+        for order, rows, vectors, out in zip(orders, z.reshape(x.shape), Q, x, strict=True):
+            np.matmul(rows[..., :order], vectors[:, 1 : order + 1], out=out)
+        return x.reshape(z.shape)
+
+    return Tridiagonal(diagonal, beside, rotate)
 
 
 def _remove(vectors: np.ndarray, w: np.ndarray) -> np.ndarray:
