@@ -13,8 +13,8 @@ from ..gram import MAX_CONDITION
 from ..svd import rank_tolerance, svd_factors
 from .cholesky import is_ill_conditioned
 
-# For routes that do not square it. Their round-off is the SVD's; past this the rank is in doubt.
-MAX_UNSQUARED_CONDITION = 1e10
+# For routes that do not square it. Their error is at most about a tenth of EPS times this.
+MAX_UNSQUARED_CONDITION = 3e9
 _ROUND_OFF = 100 * EPS
 
 
