@@ -1,9 +1,11 @@
 """Independent tasks: on threads by default, on processes or a cluster if joblib is told so."""
 
 import sys
+import threading
+from collections import deque
 from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from concurrent.futures import Future
+from contextlib import suppress
 from contextvars import ContextVar
 from functools import partial
 from typing import Any, TextIO, TypeVar
@@ -106,7 +108,7 @@ def run_each(
     serially and silently, since the cores are already busy.
     """
     if _inside_task.get():
-        yield from map(task, items)
+        yield from (task(item) for item in items)  # `map` would end early on a StopIteration
         return
     screen = _watched_stream() if progress else None
     bar = tqdm(
@@ -133,28 +135,48 @@ def _dispatch(
     backend, _ = joblib.parallel.get_active_backend(prefer="threads")
     window = min(WAITING_BYTES // result_bytes, WAITING_TASKS)
     window = max(window, backend.effective_n_jobs(n_jobs), 1)
-    with _pool(backend, n_jobs) as run:
-        for start in range(0, len(items), window):
-            yield from run(task, items[start : start + window])
-
-
-@contextmanager
-def _pool(
-    backend: joblib.parallel.ParallelBackendBase, n_jobs: int
-) -> Iterator[Callable[..., Iterator[Any]]]:
-    """A `map` that runs on the workers that joblib has been told to use."""
+    windows = (items[start : start + window] for start in range(0, len(items), window))
     if not isinstance(backend, joblib.parallel.ThreadingBackend):
         with joblib.Parallel(n_jobs, return_as="generator") as parallel:
-            yield lambda task, items: parallel(map(joblib.delayed(task), items))
-    elif (workers := backend.effective_n_jobs(n_jobs)) == 1:
-        yield map
+            for waiting in windows:
+                yield from parallel(map(joblib.delayed(task), waiting))
+    elif (workers := backend.effective_n_jobs(n_jobs)) > 1:
+        for waiting in windows:
+            yield from _on_threads(task, waiting, backend, workers)
     else:
-        # joblib's own threads look for results every 10 ms, which is as long as a small sweep.
-        threads = ThreadPoolExecutor(workers)
-        try:
-            yield threads.map
-        finally:
-            threads.shutdown(wait=False, cancel_futures=True)
+        yield from (task(item) for item in items)
+
+
+def _on_threads(
+    task: Callable[[Item], Result],
+    items: Sequence[Item],
+    backend: joblib.parallel.ThreadingBackend,
+    workers: int,
+) -> Iterator[Result]:
+    """What joblib's threads would do, but without their wait of 10 ms between looks for results.
+
+    That is as long as a small sweep. The standard library's executor would hold up an exit.
+    """
+    results: deque[Future[Result]] = deque(Future() for _ in items)
+    unstarted = deque(zip(items, results, strict=True))
+
+    def work() -> None:
+        with joblib.parallel_config(backend.get_nested_backend()[0]), suppress(IndexError):
+            while True:
+                item, result = unstarted.popleft()
+                try:
+                    result.set_result(task(item))
+                except BaseException as error:
+                    unstarted.clear()
+                    result.set_exception(error)
+
+    try:
+        for _ in range(min(workers, len(items))):
+            threading.Thread(target=work, daemon=True).start()
+        while results:
+            yield results.popleft().result()
+    finally:
+        unstarted.clear()
 
 
 def _run_task(task: Callable[[Item], Result], item: Item) -> Result:

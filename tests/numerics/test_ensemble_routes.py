@@ -185,3 +185,14 @@ def test_a_rank_that_is_in_doubt_is_left_to_the_svd(gap):
     plain = lk.ridge_path(X[rows], y[rows], 0)
     assert grid.df == plain.df1
     np.testing.assert_allclose(grid.coef, plain.coef)
+
+
+@pytest.mark.parametrize("k", [10, 60])
+def test_a_wild_response_does_not_disturb_the_members_without_it(k):
+    X, _ = data(100, 10)
+    X = X[:, :1] + 1e-5 * X
+    y = X @ np.arange(10.0)
+    grid = lk.ensemble_path(X, y, k, 0, 1, fit_intercept=True)
+    y[np.setdiff1d(range(100), grid.subsamples(k))[0]] = 1e9
+    wild = lk.ensemble_path(X, y, k, 0, 1, fit_intercept=True)
+    np.testing.assert_allclose(wild.coef, grid.coef, atol=1e-7)

@@ -167,3 +167,38 @@ def test_worker_processes_give_the_serial_results(monkeypatch):
     with joblib.parallel_config(backend="loky", n_jobs=2):
         assert_allclose(lk.ensemble_path(X, y, [10, 40], [0, 1], 4).coef, serial, rtol=1e-12)
         assert os.getpid() not in lk.repeat(lambda _: os.getpid(), 4)
+
+
+@pytest.mark.parametrize("n_jobs", [1, 2])
+@pytest.mark.parametrize("nested", [False, True])
+def test_an_experiment_that_raises_stop_iteration_does_not_shorten_the_results(n_jobs, nested):
+    def work(_=None):
+        return lk.repeat(lambda rng: next(v for v in rng.normal(size=5) if v > 0.3), 100)
+
+    with joblib.parallel_config(n_jobs=n_jobs), pytest.raises(RuntimeError, match="StopIteration"):
+        lk.repeat(work, 2) if nested else work()
+
+
+def test_no_task_starts_after_an_error_while_an_earlier_one_is_still_running():
+    started, failed = [], threading.Event()
+
+    def task(number):
+        started.append(number)
+        if number == 1:
+            failed.set()
+            raise SystemExit("the second task")
+        failed.wait(10)
+        time.sleep(0.1)
+
+    with joblib.parallel_config(n_jobs=2), pytest.raises(SystemExit, match="second"):
+        list(parallel.run_each(task, range(100)))
+    assert max(started) == 1
+
+
+def test_tasks_neither_hold_up_an_exit_nor_start_processes_of_their_own():
+    def experiment(rng):
+        processes = joblib.Parallel(2)(joblib.delayed(os.getpid)() for _ in range(2))
+        return threading.current_thread().daemon and set(processes) == {os.getpid()}
+
+    with joblib.parallel_config(n_jobs=2):
+        assert lk.repeat(experiment, 2).all()

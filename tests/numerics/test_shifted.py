@@ -56,12 +56,12 @@ def test_the_reduction_is_orthogonal_and_restores_the_system(
 
 
 @given(counts, orders, st.sampled_from(list(SPECTRA)), st.booleans(), st.integers(0, 3))
-def test_solutions_and_their_bounds(count, orders, spectrum, keep_spectrum, first):
+def test_solutions_and_their_bounds(count, orders, spectrum, keep_inverse, first):
     rng = np.random.default_rng(0)
     mu = np.array([1e-6, 1, 1e5, 1e14])[first:] * rng.uniform(1, 2, (count, 1))
     stacks = [bordered(rng, count, m, spectrum) for m in orders]
     systems = [Systems(A.copy(), np.array([m]), mu) for A, m in zip(stacks, orders, strict=True)]
-    solutions = solve_shifted(systems, keep_spectrum)
+    solutions = solve_shifted(systems, keep_inverse)
     for A, m, found in zip(stacks, orders, solutions, strict=True):
         shifted = A[:, None, 1:, 1:] + mu[..., None, None] * np.eye(m)
         x = np.linalg.solve(shifted, A[:, None, 0, 1:, None])[..., 0]
@@ -78,7 +78,7 @@ def test_leading_blocks_are_solved_as_if_each_stood_alone(spectrum, rotate):
     orders, count = np.array([1, 2, 5, 6, 20]), 10
     A = bordered(np.random.default_rng(0), count, 20, spectrum, rotate)
     mu = orders.repeat(count)[:, None] * np.array([1e-4, 1])
-    (found,) = solve_shifted([Systems(A.copy(), orders, mu)], keep_spectrum=False)
+    (found,) = solve_shifted([Systems(A.copy(), orders, mu)], keep_inverse=False)
     for system, shift in np.ndindex(mu.shape):
         m, matrix = orders[system // count], A[system % count]
         G, b = matrix[1 : m + 1, 1 : m + 1], matrix[0, 1 : m + 1]

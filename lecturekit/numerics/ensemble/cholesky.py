@@ -5,7 +5,7 @@ from scipy.linalg import lapack
 
 from .unlocked import call_on_each
 
-_ILL_CONDITION = 1e6
+_ILL_CONDITION = 1e6  # a subsample's is higher, and would often pass MAX_CONDITION
 
 
 def leading_cholesky(gram: np.ndarray) -> np.ndarray:

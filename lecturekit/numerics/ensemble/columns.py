@@ -13,7 +13,7 @@ from ..gram import MAX_CONDITION
 from ..svd import rank_tolerance, svd_factors
 from .cholesky import is_ill_conditioned
 
-# For routes that do not square it. Their error is at most about a tenth of EPS times this.
+# For routes that do not square it. Their error is typically a tenth of EPS times this, or less.
 MAX_UNSQUARED_CONDITION = 3e9
 _ROUND_OFF = 100 * EPS
 

@@ -17,6 +17,7 @@ from .interpolants import left_out, with_first_row
 
 _MAX_ROWS_PER_COLUMN = 3  # the work grows like k², so past this the SVD is quicker
 _MAX_WEIGHT = 1e3  # of a basis row in a combination; round-off grows with it
+_USUAL_LEAK = 4
 _BLOCK = 8
 
 
@@ -45,10 +46,12 @@ def _fit_member(
     design: Design, fits: Fits, member: np.intp, chosen: np.ndarray, raw: np.ndarray
 ) -> None:
     rows, skip = fits.order[member, : len(raw)], int(design.fit_intercept)
-    X, y, sizes = design.X[rows], design.y[rows], design.sizes[chosen] - skip
+    X, y, sizes = raw, design.y[rows], design.sizes[chosen] - skip
+    lengths = np.vecdot(raw, raw)  # squared; an offset counts, as it left round-off behind
+    if design.is_rotated:
+        X, lengths = design.X[rows], lengths + skip * design.spread @ design.spread
     if skip:  # the first row is always in the basis, and the others are measured from it
         X = X[1:] - X[0]
-    lengths = np.vecdot(raw, raw)  # squared; an offset counts, as it left round-off behind
     noise = rank_tolerance(raw) * np.sqrt(lengths.max())
     adds = _adds_a_direction(X, noise)
     if not 0 < adds.sum() <= X.shape[1]:
@@ -73,26 +76,30 @@ def _fit_member(
     z = basis.solve(fitted[1:] - fitted[0] if skip else fitted, transposed=True) * inside
     fits.coef[member, chosen, 0] = basis.combine(z).T
     fits.df[member, chosen, 0] = inside.sum(axis=0) + skip
-    weakness = np.einsum("ij,ij->j", inverse, inverse) @ inside
-    condition = np.sqrt(lengths.cumsum()[sizes + skip - 1] * weakness)
+    inverse_norm = np.sqrt(np.einsum("ij,ij->j", inverse, inverse) @ inside)
+    condition = np.sqrt(lengths.cumsum()[sizes + skip - 1]) * inverse_norm
+    # Round-off also turns part of the residual into coefficients. The limit allows for some.
+    leak = inverse_norm * np.sqrt(np.sum(residual**2, axis=0) / np.sum(z**2, axis=0))
+    condition *= np.fmax(1, leak / _USUAL_LEAK)
 
     if fits.loo_shift is not None:
         # A row in no relation has leverage 1, and the interpolant's leave-one-out residual.
         alpha = basis.solve(z, transposed=False)
         if skip:
             alpha, inverse = with_first_row(alpha), with_first_row(inverse)
-        shift, blur = np.zeros(residual.shape), np.full(residual.shape, 100 * EPS)
+        shift, round_off = np.zeros(residual.shape), np.full(residual.shape, 100 * EPS)
         shift[in_basis] = left_out(alpha, inverse, inside)
         diagonal = inverse**2 @ inside
-        blur[in_basis] += noise * np.sqrt(diagonal)
+        round_off[in_basis] += noise * np.sqrt(diagonal)
         slack = unreachable**2 @ counted  # 1 less the leverage
-        related = slack > blur**2
+        related = slack > round_off**2
         shift[related] = residual[related] / slack[related] - residual[related]
         fits.loo_shift[member, : len(rows), chosen, 0] = shift.T
-        # A small divisor, of either kind, magnifies the round-off.
+        # A divisor that is small for its kind magnifies the round-off.
         divisor = np.where(related, slack, 1)
-        lone = ~related[in_basis] & (diagonal > 0)
-        divisor[in_basis] *= np.where(lone, diagonal * inside.sum(axis=0) / weakness, 1)
+        interpolated = ~related[in_basis] & (diagonal > 0)
+        typical = inverse_norm**2 / inside.sum(axis=0)
+        divisor[in_basis] *= np.where(interpolated, diagonal / typical, 1)
         condition /= np.sqrt(divisor.min(axis=0, initial=1))
 
     sound = np.isfinite(z).all(axis=0) & ~(doubtful @ counted)

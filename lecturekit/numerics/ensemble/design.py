@@ -18,7 +18,7 @@ class Design:
     """The data and the grid of one ensemble. ``sizes`` and ``lams`` rise; sizes are below n.
 
     Members are fitted in working coordinates, ``X`` and ``y``, that give the same predictions as
-    the raw ones. With an intercept the overall means are taken off, lest a large offset swamp the
+    the raw ones. With an intercept both are moved to about 0, lest a large offset swamp the
     Gram matrices. Wide data is rotated onto the n directions that its rows span.
     """
 
@@ -34,9 +34,12 @@ class Design:
         n, p = X.shape
         self.raw_X, self.raw_y = X, y
         self.sizes, self.lams, self.fit_intercept = sizes, lams, fit_intercept
-        self.X, self.x_mean, self.y, self.y_mean = X, np.zeros(p), y, np.zeros(())
+        self.X, self.x_mean, self.y, self.y_origin = X, np.zeros(p), y, np.zeros(())
         if fit_intercept:
-            (self.X, self.x_mean), (self.y, self.y_mean) = centre(X), centre(y)
+            self.X, self.x_mean = centre(X)
+            # Taking off a mean would let one wild response round away the others' digits.
+            self.y_origin = np.partition(y, n // 2)[n // 2, ...]
+            self.y = y - self.y_origin
         # The first few sizes can interpolate. They use the k × k Gram matrix, the rest the p × p.
         self.dual_count = int(np.sum(sizes <= p + fit_intercept))
         self.dual_rows = int(sizes[: self.dual_count].max(initial=0))
@@ -46,7 +49,7 @@ class Design:
         mere_round_off = (self.spread > 0) & (self.spread < 1e-12 * np.abs(self.x_mean))
         self.squares_are_safe = 1e-50 < least <= most < 1e50 and not mere_round_off.any()
 
-        # Each of these three costs one factorisation or product, and is made only if that pays.
+        # Each of these costs one factorisation or product, and is made only if that pays.
         self._basis: np.ndarray | None = None
         self._kernel: np.ndarray | None = None
         self._stand_in: np.ndarray | None = None
@@ -61,19 +64,23 @@ class Design:
         if n <= MAX_KERNEL_ROWS and n**2 < members * self.dual_rows**2:
             self._kernel = self.X @ self.X.T
         can_rotate = p > 1.2 * n and most < 1e4 * least  # a rotation mixes the columns
-        if can_rotate and (fits * (p - n) > 2 * n * p or self._has_dependent_rows()):
+        if can_rotate and (fits * (p - n) > 2 * n * p or self._will_need_qr()):
             self._basis, R = np.linalg.qr(self.X.T)
             self.X = np.ascontiguousarray(R.T)
         if fits * (n - p - 2) > 10 * n * p:  # ‖Av‖ = ‖Rv‖ where A = QR: p + 2 rows stand in for n
             A = np.column_stack([self.X, np.ones(n), self.y])
             self._stand_in = np.asarray(np.linalg.qr(A, mode="r"))
 
-    def _has_dependent_rows(self) -> bool:
-        """Whether ridgeless members will need QR factors, whose cost grows with p."""
+    def _will_need_qr(self) -> bool:
+        """Whether the kernel shows that ridgeless members need QR, whose cost grows with p."""
         if self.lams[0] > 0 or self._kernel is None:
             return False
         skip = int(self.fit_intercept)  # centred rows sum to 0
         return is_ill_conditioned(self._kernel[skip:, skip:])
+
+    @property
+    def is_rotated(self) -> bool:
+        return self._basis is not None
 
     def to_working(self, coef: np.ndarray) -> np.ndarray:
         """Coefficients of the raw columns, as coefficients of the working ones."""
@@ -114,7 +121,7 @@ class Fits:
     """B members at K sizes and L penalties. Each route fills in what it can vouch for."""
 
     order: np.ndarray  # (B, largest k): size k takes a member's first k rows
-    solved: np.ndarray  # (B, K, L)
+    solved: np.ndarray  # (B, K, L): whether a fast route vouches for the fit
     coef: np.ndarray  # (B, K, L, p)
     offset: np.ndarray  # (B, K, L): the intercept for Design.X and Design.y
     df: np.ndarray  # (B, K, L)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-STACK_NUMBERS = 2**19
+STACK_NUMBERS = 2**19  # in the matrices of one item, so that they stay in the processor's cache
 SMALL_PRODUCT = 10**6  # multiplications, up to which OpenBLAS has a quicker kernel
 
 

@@ -1,7 +1,7 @@
 """The route for λ = 0 and k > p: one Cholesky factor of the normal equations for each size.
 
-With y as a last column of Z, the factor is R with R⁻ᵀZᵀy as its last column, which is half of the
-solution. Arrays have the axes (size, member).
+With y as a last column of Z, the factor is R with R⁻ᵀZᵀy as its last column, which saves the first
+of two triangular solves. Arrays have the axes (size, member).
 """
 
 import numpy as np

@@ -27,7 +27,7 @@ def fit_penalised(design: Design, fits: Fits) -> None:
         full = sum(waiting.systems.bordered.size for waiting in group) > GROUP_NUMBERS
         if full or problem.sizes.stop == len(design.sizes):
             stacks = [waiting.systems for waiting in group]
-            solutions = solve_shifted(stacks, keep_spectrum=fits.loo_shift is not None)
+            solutions = solve_shifted(stacks, keep_inverse=fits.loo_shift is not None)
             for waiting, solution in zip(group, solutions, strict=True):
                 waiting.record(solution, fits)
             group.clear()
@@ -40,6 +40,8 @@ def _problems(design: Design, fits: Fits) -> Iterator["_Dual | _Primal"]:
         rows = _DualRows(design, fits.order[:, : design.dual_rows])
         orders = design.sizes[first : design.dual_count] - skip
         small = int(np.searchsorted(orders, MAX_LANCZOS_ORDER, "right"))
+        if small:  # their vectors are kept, each padded to the largest order
+            small = min(small, 1 + GROUP_NUMBERS // (len(fits.order) * orders[small - 1] ** 2))
         count, loo = small * len(fits.order), fits.loo_shift is not None
         together = small if can_nest(count, orders[small - 1], len(design.lams), loo) else 1
         for start, stop in pairwise([first, *range(first + together, design.dual_count + 1)]):

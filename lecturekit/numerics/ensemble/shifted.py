@@ -8,7 +8,7 @@ import numpy as np
 from .tridiagonal import suits_lanczos, tridiagonalise
 from .unlocked import call_on_each
 
-_DWARFED = 1e-5
+_DWARFED = 1e-5  # the ratio of ‖G‖ to μ below which two terms of a series give ten digits
 
 
 @dataclass
@@ -39,30 +39,30 @@ class Solution:
     df: np.ndarray  # (N, L): tr G(G + μI)⁻¹
     smallest: np.ndarray  # (N, L): a lower bound on the eigenvalues of G + μI
     largest: np.ndarray  # (N,): the Frobenius norm of G, an upper bound on its eigenvalues
-    spectrum: tuple[np.ndarray, np.ndarray] | None = None  # V, w: (G + μI)⁻¹ = V diag(w) Vᵀ
+    inverse: tuple[np.ndarray, np.ndarray] | None = None  # V, w: (G + μI)⁻¹ = V diag(w) Vᵀ
 
     def inverse_form(
         self, rows: np.ndarray | None = None, chosen: slice = slice(None)
     ) -> np.ndarray:
         """aᵀ(G + μI)⁻¹a for each row a, as (N, L, rows). By default, the inverse's diagonal."""
-        assert self.spectrum is not None
-        vectors, inverse = (array[chosen] for array in self.spectrum)
+        assert self.inverse is not None
+        vectors, weights = (array[chosen] for array in self.inverse)
         rotated = vectors.copy() if rows is None else rows @ vectors
-        return inverse @ np.square(rotated, out=rotated).mT
+        return weights @ np.square(rotated, out=rotated).mT
 
 
-def solve_shifted(stacks: list[Systems], keep_spectrum: bool) -> list[Solution]:
+def solve_shifted(stacks: list[Systems], keep_inverse: bool) -> list[Solution]:
     """One solution for each stack. Their orders must not fall."""
     if stacks[0].mu.shape[1] == 1:
         return [_by_cholesky(systems) or _by_eigenvectors(systems) for systems in stacks]
-    if keep_spectrum:
+    if keep_inverse:
         return [_by_eigenvectors(systems) for systems in stacks]
     return _by_tridiagonals(stacks)
 
 
-def can_nest(count: int, order: int, shifts: int, keep_spectrum: bool) -> bool:
+def can_nest(count: int, order: int, shifts: int, keep_inverse: bool) -> bool:
     """Whether so many systems, up to this order, may be given as leading blocks of a few."""
-    return shifts > 1 and not keep_spectrum and suits_lanczos(count, order)
+    return shifts > 1 and not keep_inverse and suits_lanczos(count, order)
 
 
 def _by_eigenvectors(systems: Systems) -> Solution:
@@ -74,7 +74,7 @@ def _by_eigenvectors(systems: Systems) -> Solution:
         df=np.vecdot(inverse, e[:, None]),
         smallest=np.maximum(e[:, :1] + systems.mu, 0),
         largest=np.linalg.norm(e, axis=1),
-        spectrum=(V, inverse),
+        inverse=(V, inverse),
     )
 
 
@@ -93,7 +93,7 @@ def _by_cholesky(systems: Systems) -> Solution | None:
         df=_degrees_of_freedom(systems.orders, trace, np.einsum("nii->n", G), largest, mu),
         smallest=np.maximum(1 / trace, mu),
         largest=largest,
-        spectrum=(V, np.ones_like(systems.b)),
+        inverse=(V, np.ones_like(systems.b)),
     )
 
 
@@ -114,6 +114,7 @@ def _by_tridiagonals(stacks: list[Systems]) -> list[Solution]:
 
     largest = np.sqrt(np.sum(diagonal**2, axis=0) + 2 * np.sum(beside[1:] ** 2, axis=0))
     df = _degrees_of_freedom(orders[:, None], trace, diagonal.sum(axis=0), largest, mu)
+    # If round-off has made T + μI indefinite, its trace says nothing, and the bound is μ.
     smallest = np.where(definite[:, None], np.maximum(1 / trace, mu), mu)
     z = z.transpose(1, 2, 0)
     return [

@@ -100,7 +100,7 @@ def _plain_ridge(design: Design, loo: bool) -> Estimates:
     """At k = n every member is the same fit."""
     n = len(design.y)
     path = fit_rows(design, np.arange(n))
-    level = np.full(len(design.lams), design.y_mean)
+    level = np.full(len(design.lams), design.y_origin + design.fit_intercept * design.y.mean())
     found = {
         "coef": path.coef,
         "df": path.df1,

@@ -65,9 +65,9 @@ class Totals:
             "gcv": gcv,
             "corrected_gcv": criteria.corrected_gcv(train_error, df, self.risk / M, n, k, M),
             "full_gcv": criteria.gcv(full_error, df, n),
-            "_level": design.y_mean + offset,
+            "_level": design.y_origin + offset,
             "_even_coef": design.to_raw(self.coef[0] / even),
-            "_even_level": design.y_mean + self.offset[0] / even,
+            "_even_level": design.y_origin + self.offset[0] / even,
         }
         if self.loo_shift is not None:
             found["_loo"] = loo_sum / n

@@ -22,9 +22,14 @@ _integer = ctypes.c_int64 if sys.byteorder == "little" else ctypes.c_int
 def call_on_each(name: str, *arguments: bytes | float | np.ndarray, work: int = 0) -> list[int]:
     """Call a routine once for each item along the arrays' first axis, and give each INFO.
 
-    WORK and LWORK, of length ``work``, and INFO are appended. The arrays change in place. The
-    routine gets only their addresses, so it sees a matrix transposed, and trusts the sizes given.
+    WORK and LWORK, of length ``work``, and INFO are appended. An int is passed as an INTEGER and a
+    float as a DOUBLE. The arrays change in place. The routine gets only their addresses, so it sees
+    a matrix transposed, and trusts the sizes given.
     """
+    stacks = [argument for argument in arguments if isinstance(argument, np.ndarray)]
+    for stack in stacks:
+        if stack.dtype != np.float64 or not stack.flags.carray or len(stack) != len(stacks[0]):
+            raise TypeError(f"{name} needs writable, contiguous float64 stacks of one length.")
     status = _integer()
     columns = [_addresses(argument) for argument in arguments]
     if work:
@@ -39,7 +44,7 @@ def _addresses(argument: bytes | float | np.ndarray) -> Iterable[object]:
     if isinstance(argument, bytes):
         return repeat(argument)
     if isinstance(argument, np.ndarray):
-        start = ctypes.addressof(ctypes.c_double.from_buffer(argument.data))  # if contiguous
+        start = ctypes.addressof(ctypes.c_double.from_buffer(argument.data))
         return range(start, start + argument.nbytes, argument.nbytes // len(argument))
     number = ctypes.c_double(argument) if isinstance(argument, float) else _integer(argument)
     return repeat(ctypes.byref(number))
