@@ -21,7 +21,7 @@ from lecturekit.numerics.ensemble.sampling import subsamples
 
 FULL = "--full" in sys.argv
 TALL = [(60, 10), (100, 30), (200, 50), (200, 100), (1000, 200)]
-SQUARE_OR_WIDE = [(30, 60), (50, 100), (100, 100), (100, 300), (600, 1200)]
+SQUARE_OR_WIDE = [(30, 60), (50, 100), (60, 60), (100, 100), (100, 300), (600, 1200)]
 MEMBERS = 20
 PENALTIES = np.geomspace(1e-3, 10, 30)
 

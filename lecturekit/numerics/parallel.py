@@ -4,14 +4,15 @@ import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
-from concurrent.futures import Future
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
-from contextvars import ContextVar
+from contextvars import ContextVar, copy_context
 from functools import partial
 from typing import Any, TextIO, TypeVar
 
 import joblib
 import numpy as np
+from joblib.parallel import ParallelBackendBase, ThreadingBackend, get_active_backend
 from tqdm import tqdm
 
 from .inputs import as_count
@@ -25,7 +26,8 @@ PROGRESS_DELAY = 2.0  # seconds
 WAITING_BYTES = 2**27  # of results that are finished but not yet consumed
 WAITING_TASKS = 2**12
 
-_inside_task = ContextVar("inside_task", default=False)
+# Within a task, whether it is the only one. None outside.
+_alone: ContextVar[bool | None] = ContextVar("alone", default=None)
 
 
 def repeat(
@@ -107,7 +109,7 @@ def run_each(
     After an interrupt or an error no further task starts. Called from within a task, it runs
     serially and silently, since the cores are already busy.
     """
-    if _inside_task.get():
+    if _alone.get() is not None:
         yield from (task(item) for item in items)  # `map` would end early on a StopIteration
         return
     screen = _watched_stream() if progress else None
@@ -120,23 +122,59 @@ def run_each(
         disable=screen is None,
     )
     with one_blas_thread(), bar:
-        for result in _dispatch(partial(_run_task, task), items, result_bytes):
+        for result in _dispatch(partial(_run_task, task, len(items) == 1), items, result_bytes):
             bar.update()
             yield result
+
+
+def side_by_side(task: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+    """Do the short parts of a task. If it is the only task, the idle cores help."""
+    backend, n_jobs = _requested()
+    if len(items) < 2 or not (_alone.get() and isinstance(backend, ThreadingBackend)):
+        return [task(item) for item in items]
+    results: dict[int, Result] = {}
+    unstarted = deque(enumerate(items))
+
+    def work(take: Callable[[], tuple[int, Item]]) -> None:
+        for number, item in _until_empty(take):
+            results[number] = task(item)
+
+    helpers = min(backend.effective_n_jobs(n_jobs), len(items)) - 1
+    with ThreadPoolExecutor(max(helpers, 1)) as pool:
+        # NumPy keeps its settings for floating-point errors in the context.
+        shares = [pool.submit(copy_context().run, work, unstarted.pop) for _ in range(helpers)]
+        work(unstarted.popleft)
+    for share in shares:
+        share.result()
+    return [results[number] for number in range(len(items))]
+
+
+def _until_empty(take: Callable[[], Item]) -> Iterator[Item]:
+    with suppress(IndexError):
+        while True:
+            yield take()
+
+
+def _requested() -> tuple[ParallelBackendBase, int]:
+    """joblib's backend and number of jobs. By default every core, unless an outer loop has them."""
+    backend, n_jobs = get_active_backend()
+    default = 1 if backend.nesting_level else -1
+    backend, _ = get_active_backend(prefer="threads")
+    return backend, default if n_jobs is None else n_jobs
 
 
 def _dispatch(
     task: Callable[[Item], Result], items: Sequence[Item], result_bytes: int
 ) -> Iterator[Result]:
-    backend, n_jobs = joblib.parallel.get_active_backend()
-    if n_jobs is None:
-        # Nothing was asked for: use every core, unless an outer joblib loop has them already.
-        n_jobs = -1 if len(items) > 1 and not backend.nesting_level else 1
-    backend, _ = joblib.parallel.get_active_backend(prefer="threads")
+    backend, n_jobs = _requested()
+    on_threads = isinstance(backend, ThreadingBackend)
+    if on_threads and len(items) == 1:
+        yield task(items[0])
+        return
     window = min(WAITING_BYTES // result_bytes, WAITING_TASKS)
     window = max(window, backend.effective_n_jobs(n_jobs), 1)
     windows = (items[start : start + window] for start in range(0, len(items), window))
-    if not isinstance(backend, joblib.parallel.ThreadingBackend):
+    if not on_threads:
         with joblib.Parallel(n_jobs, return_as="generator") as parallel:
             for waiting in windows:
                 yield from parallel(map(joblib.delayed(task), waiting))
@@ -150,7 +188,7 @@ def _dispatch(
 def _on_threads(
     task: Callable[[Item], Result],
     items: Sequence[Item],
-    backend: joblib.parallel.ThreadingBackend,
+    backend: ThreadingBackend,
     workers: int,
 ) -> Iterator[Result]:
     """What joblib's threads would do, but without their wait of 10 ms between looks for results.
@@ -161,9 +199,8 @@ def _on_threads(
     unstarted = deque(zip(items, results, strict=True))
 
     def work() -> None:
-        with joblib.parallel_config(backend.get_nested_backend()[0]), suppress(IndexError):
-            while True:
-                item, result = unstarted.popleft()
+        with joblib.parallel_config(backend.get_nested_backend()[0]):
+            for item, result in _until_empty(unstarted.popleft):
                 try:
                     result.set_result(task(item))
                 except BaseException as error:
@@ -179,12 +216,12 @@ def _on_threads(
         unstarted.clear()
 
 
-def _run_task(task: Callable[[Item], Result], item: Item) -> Result:
-    token = _inside_task.set(True)
+def _run_task(task: Callable[[Item], Result], alone: bool, item: Item) -> Result:
+    token = _alone.set(alone)
     try:
         return task(item)
     finally:
-        _inside_task.reset(token)
+        _alone.reset(token)
 
 
 def _watched_stream() -> TextIO | None:

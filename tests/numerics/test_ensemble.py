@@ -2,6 +2,7 @@
 
 import itertools
 import pickle
+import warnings
 
 import joblib
 import numpy as np
@@ -51,6 +52,19 @@ def test_any_number_of_workers_gives_identical_results(monkeypatch):
         with joblib.parallel_config(n_jobs=n_jobs):
             grids.append(lk.ensemble_path(X, y, [5, 20], [0, 1], 9, loo=True))
     for name in ["coef", *ESTIMATES]:
+        assert_array_equal(getattr(grids[0], name), getattr(grids[1], name))
+
+
+@pytest.mark.parametrize("loo", [False, True])
+@pytest.mark.parametrize("lam", [0.1, [0, 1]], ids=str)
+def test_threads_within_one_batch_change_nothing(lam, loo):
+    A, b = lk.designs.ar1(50).sample(80, seed=0)
+    A[1::2] = A[::2]  # some fits at λ = 0 divide by 0, which no thread may warn of
+    grids = []
+    for n_jobs in (1, 3):
+        with joblib.parallel_config(n_jobs=n_jobs), warnings.catch_warnings(action="error"):
+            grids.append(lk.ensemble_path(A, b, [5, 20, 45, 50, 60, 70], lam, 30, loo=loo))
+    for name in ["coef", "corrected_gcv"] + loo * ["loo"]:
         assert_array_equal(getattr(grids[0], name), getattr(grids[1], name))
 
 

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import lecturekit as lk
-from lecturekit.numerics.ensemble import grams, members, penalised
+from lecturekit.numerics.ensemble import least_squares, members, penalised
 from tests.numerics.literal_ensemble import assert_matches_refits
 
 with_and_without_intercept = pytest.mark.parametrize("fit_intercept", [False, True])
@@ -117,7 +117,8 @@ def test_many_small_members_are_reduced_together(n, p, fit_intercept):
 @with_and_without_intercept
 @on_each_route
 def test_sizes_that_are_solved_in_several_groups(monkeypatch, lam, fit_intercept):
-    monkeypatch.setattr(grams, "STACK_NUMBERS", 200)
+    monkeypatch.setattr(least_squares, "STACK_NUMBERS", 200)
+    monkeypatch.setattr(penalised, "LANCZOS_STACK_NUMBERS", 200)
     monkeypatch.setattr(penalised, "GROUP_NUMBERS", 300)
     check(*data(24, 6), [2, 5, 6, 7, 9, 12, 15, 20, 23], lam, 3, fit_intercept)
 

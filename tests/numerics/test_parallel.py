@@ -202,3 +202,22 @@ def test_tasks_neither_hold_up_an_exit_nor_start_processes_of_their_own():
 
     with joblib.parallel_config(n_jobs=2):
         assert lk.repeat(experiment, 2).all()
+
+
+@pytest.mark.parametrize(("n_jobs", "tasks", "threads"), [(2, 1, 2), (1, 1, 1), (2, 2, 1)])
+def test_parts_of_a_task_use_only_cores_that_are_idle(n_jobs, tasks, threads):
+    meeting = threading.Barrier(threads)
+
+    def part(number):
+        meeting.wait(10)
+        return number, threading.get_ident(), np.geterr()["divide"]
+
+    def task(_):
+        with np.errstate(divide="ignore"):
+            return parallel.side_by_side(part, range(4))
+
+    with joblib.parallel_config(n_jobs=n_jobs):
+        for results in parallel.run_each(task, range(tasks)):
+            numbers, workers, settings = zip(*results, strict=True)
+            assert numbers == (0, 1, 2, 3)
+            assert len(set(workers)) == threads and set(settings) == {"ignore"}

@@ -4,20 +4,19 @@ from collections.abc import Iterator
 
 import numpy as np
 
-STACK_NUMBERS = 2**19  # in the matrices of one item, so that they stay in the processor's cache
 SMALL_PRODUCT = 10**6  # multiplications, up to which OpenBLAS has a quicker kernel
 
 
 def growing_grams(
-    rows: np.ndarray, sizes: np.ndarray, first: int
+    rows: np.ndarray, sizes: np.ndarray, first: int, numbers: int
 ) -> Iterator[tuple[slice, np.ndarray]]:
     """The Gram matrices of rows[:, :k] for each k in sizes[first:], a few sizes at a time.
 
     ``rows`` has shape (B, largest k, m). Each item is a slice of S sizes and their matrices, of
-    shape (S, B, m, m), which the caller may overwrite.
+    shape (S, B, m, m) and with about so many ``numbers``, which the caller may overwrite.
     """
     B, _, m = rows.shape
-    step = 1 + STACK_NUMBERS // (B * m * m)
+    step = 1 + numbers // (B * m * m)
     seen, total = 0, np.zeros(())
     for start in range(first, len(sizes), step):
         group = slice(start, min(start + step, len(sizes)))

@@ -14,6 +14,7 @@ from .unlocked import call_on_each
 
 # Below this condition number the normal equations keep twelve digits unaided.
 _EASY_CONDITION = 1e4
+STACK_NUMBERS = 2**19  # so many stay in the processor's cache
 
 
 def fit_least_squares(design: Design, fits: Fits) -> None:
@@ -25,7 +26,7 @@ def fit_least_squares(design: Design, fits: Fits) -> None:
     rows = design.columns.table[fits.order[:, : sizes[-1]]]
     m = rows.shape[2] - 1
     floor = np.zeros(len(rows))
-    for group, R in growing_grams(rows, sizes, design.dual_count + unsolved[0]):
+    for group, R in growing_grams(rows, sizes, design.dual_count + unsolved[0], STACK_NUMBERS):
         scale = np.einsum("sbii->sbi", R)[..., :m].max(axis=2)
         R[..., m, m] = np.inf  # an exact fit would leave a last pivot of 0
         failed = call_on_each("dpotrf", b"L", m + 1, R.reshape(-1, m + 1, m + 1), m + 1)

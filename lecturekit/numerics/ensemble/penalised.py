@@ -17,6 +17,10 @@ from .tridiagonal import MAX_LANCZOS_ORDER
 
 # Sizes are solved together until their matrices have about this many numbers.
 GROUP_NUMBERS = 2**21
+# Within a group, Lanczos's method wants long stacks, and threads want several to share out.
+LANCZOS_STACK_NUMBERS = 2**19
+LAPACK_STACK_NUMBERS = 2**17
+_ORDER_BESIDE_LAPACK = 40  # Lanczos's share, if another thread may take larger matrices
 
 
 def fit_penalised(design: Design, fits: Fits) -> None:
@@ -38,19 +42,25 @@ def _problems(design: Design, fits: Fits) -> Iterator["_Dual | _Primal"]:
     first = int(design.sizes[0] <= skip)  # nothing is left once one row is centred
     if first < design.dual_count:
         rows = _DualRows(design, fits.order[:, : design.dual_rows])
-        orders = design.sizes[first : design.dual_count] - skip
-        small = int(np.searchsorted(orders, MAX_LANCZOS_ORDER, "right"))
-        if small:  # their vectors are kept, each padded to the largest order
-            small = min(small, 1 + GROUP_NUMBERS // (len(fits.order) * orders[small - 1] ** 2))
-        count, loo = small * len(fits.order), fits.loo_shift is not None
-        together = small if can_nest(count, orders[small - 1], len(design.lams), loo) else 1
+        together = _nested_count(design.sizes[first : design.dual_count] - skip, design, fits)
         for start, stop in pairwise([first, *range(first + together, design.dual_count + 1)]):
             yield _Dual(design, slice(start, stop), rows)
     if design.dual_count < len(design.sizes):
         # With y as a first column, Xᵀy borders XᵀX.
         table = np.concatenate([design.y[fits.order, None], design.X[fits.order]], axis=2)
-        for sizes, bordered in growing_grams(table, design.sizes, design.dual_count):
+        small = design.X.shape[1] <= MAX_LANCZOS_ORDER
+        numbers = LANCZOS_STACK_NUMBERS if small else LAPACK_STACK_NUMBERS
+        for sizes, bordered in growing_grams(table, design.sizes, design.dual_count, numbers):
             yield _Primal(design, sizes, table, bordered)
+
+
+def _nested_count(orders: np.ndarray, design: Design, fits: Fits) -> int:
+    """How many of the smallest dual problems are solved as leading blocks of one matrix."""
+    members, largest = len(fits.order), min(int(design.sizes[-1]), design.X.shape[1])
+    limit = MAX_LANCZOS_ORDER if largest <= MAX_LANCZOS_ORDER else _ORDER_BESIDE_LAPACK
+    count = min(int(np.sum(orders <= limit)), 1 + GROUP_NUMBERS // (members * limit**2))
+    loo = fits.loo_shift is not None
+    return count if can_nest(count * members, orders[count - 1], len(design.lams), loo) else 1
 
 
 class _DualRows:

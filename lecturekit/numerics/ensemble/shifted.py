@@ -1,12 +1,17 @@
 """Solve (G + μI)x = b for many shifts μ from one factorisation of G."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
+from typing import Any
 
 import numpy as np
 
-from .tridiagonal import suits_lanczos, tridiagonalise
+from ..parallel import side_by_side
+from .tridiagonal import MAX_LANCZOS_ORDER, suits_lanczos, tridiagonalise
 from .unlocked import call_on_each
+
+Each = Callable[[Callable[[Any], Any], Sequence[Any]], list[Any]]
 
 _DWARFED = 1e-5  # the ratio of ‖G‖ to μ below which two terms of a series give ten digits
 
@@ -53,11 +58,12 @@ class Solution:
 
 def solve_shifted(stacks: list[Systems], keep_inverse: bool) -> list[Solution]:
     """One solution for each stack. Their orders must not fall."""
+    # Lanczos's many short calls would only fight over Python's lock.
+    large = stacks[-1].orders[-1] > MAX_LANCZOS_ORDER
+    each: Each = side_by_side if large else lambda task, items: [task(item) for item in items]
     if stacks[0].mu.shape[1] == 1:
-        return [_by_cholesky(systems) or _by_eigenvectors(systems) for systems in stacks]
-    if keep_inverse:
-        return [_by_eigenvectors(systems) for systems in stacks]
-    return _by_tridiagonals(stacks)
+        return each(lambda systems: _by_cholesky(systems) or _by_eigenvectors(systems), stacks)
+    return each(_by_eigenvectors, stacks) if keep_inverse else _by_tridiagonals(stacks, each)
 
 
 def can_nest(count: int, order: int, shifts: int, keep_inverse: bool) -> bool:
@@ -97,9 +103,9 @@ def _by_cholesky(systems: Systems) -> Solution | None:
     )
 
 
-def _by_tridiagonals(stacks: list[Systems]) -> list[Solution]:
+def _by_tridiagonals(stacks: list[Systems], each: Each) -> list[Solution]:
     """G = QTQᵀ with T tridiagonal, so x = Q(T + μI)⁻¹Qᵀb, which is O(m²) for each shift."""
-    reductions = [tridiagonalise(systems.bordered, systems.orders) for systems in stacks]
+    reductions = each(lambda systems: tridiagonalise(systems.bordered, systems.orders), stacks)
     mu = np.concatenate([systems.mu for systems in stacks])
     orders = np.concatenate([systems.orders.repeat(len(systems.bordered)) for systems in stacks])
     ends = accumulate((len(systems.mu) for systems in stacks), initial=0)
@@ -116,11 +122,13 @@ def _by_tridiagonals(stacks: list[Systems]) -> list[Solution]:
     df = _degrees_of_freedom(orders[:, None], trace, diagonal.sum(axis=0), largest, mu)
     # If round-off has made T + μI indefinite, its trace says nothing, and the bound is μ.
     smallest = np.where(definite[:, None], np.maximum(1 / trace, mu), mu)
-    z = z.transpose(1, 2, 0)
-    return [
-        Solution(T.rotate(z[own, :, : len(T.diagonal)]), df[own], smallest[own], largest[own])
-        for T, own in zip(reductions, places, strict=True)
-    ]
+
+    def solution(stack: int) -> Solution:
+        T, own = reductions[stack], places[stack]
+        x = T.rotate(z[: len(T.diagonal), own].transpose(1, 2, 0))
+        return Solution(x, df[own], smallest[own], largest[own])
+
+    return each(solution, range(len(stacks)))
 
 
 def _eliminate(

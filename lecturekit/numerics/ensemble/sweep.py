@@ -15,8 +15,7 @@ from .sampling import permutation
 from .totals import Estimates, Totals
 
 # Small members are batched, until their arrays have about this many numbers.
-BATCH_NUMBERS = 2**22
-_LEAST_SHARE_FOR_THREADS = 0.6  # of one batch; less work than this is quicker on one thread
+BATCH_NUMBERS = 4_000_000
 
 
 def sweep(
@@ -82,8 +81,7 @@ def _batches(members: int, numbers: int) -> list[range]:
 
     They depend on the problem alone, so that sums round alike for any number of workers.
     """
-    share = members * numbers / BATCH_NUMBERS
-    count = 1 if share < _LEAST_SHARE_FOR_THREADS else min(members, 2 ** max(1, ceil(log2(share))))
+    count = min(members, 2 ** max(0, ceil(log2(members * numbers / BATCH_NUMBERS))))
     return [range(i * members // count, (i + 1) * members // count) for i in range(count)]
 
 
