@@ -98,7 +98,7 @@ def grid_rows() -> Iterator[list[str]]:
         chosen, factor = peer_share(X, sizes)
         ours = ensemble_path(X, y, chosen[:2], PENALTIES, MEMBERS).corrected_gcv
         np.testing.assert_allclose(ours, svd_loop(X, y, chosen[:2]), rtol=1e-7)
-        peer = factor * peer_time(partial(svd_loop, X, y, chosen), 0.3)
+        peer = factor * peer_time(partial(svd_loop, X, y, chosen), 1.0)
         yield [name, *compare(X, y, sizes, PENALTIES, peer)]
 
 
@@ -106,7 +106,7 @@ def compare(
     X: np.ndarray, y: np.ndarray, sizes: np.ndarray, lam: np.ndarray | float, peer: float
 ) -> list[str]:
     job = partial(ensemble_path, X, y, sizes, lam, MEMBERS)
-    ours, with_loo = best_time(job, 0.5), best_time(partial(job, loo=True), 0.5)
+    ours, with_loo = best_time(job, 2.0), best_time(partial(job, loo=True), 0.5)
     shape = "{} × {}".format(*X.shape)
     return [shape, duration(peer), duration(ours), f"{peer / ours:.1f}×", f"{with_loo / ours:.1f}×"]
 

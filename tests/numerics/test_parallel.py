@@ -16,7 +16,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from threadpoolctl import threadpool_info, threadpool_limits
 
 import lecturekit as lk
-from lecturekit.numerics import parallel
+from lecturekit.numerics import parallel, workers
 from lecturekit.numerics.ensemble import sweep
 
 
@@ -52,7 +52,7 @@ def test_tasks_have_one_blas_thread_and_the_caller_gets_its_own_back():
 
 
 def test_workers_do_not_run_far_ahead_of_a_slow_consumer():
-    started, size = [], parallel.WAITING_BYTES // 4
+    started, size = [], workers.WAITING_BYTES // 4
     with joblib.parallel_config(n_jobs=2):
         for item in parallel.run_each(started.append, range(12), result_bytes=size):
             time.sleep(0.01)
@@ -214,10 +214,10 @@ def test_parts_of_a_task_use_only_cores_that_are_idle(n_jobs, tasks, threads):
 
     def task(_):
         with np.errstate(divide="ignore"):
-            return parallel.side_by_side(part, range(4))
+            return workers.side_by_side(part, range(4))
 
     with joblib.parallel_config(n_jobs=n_jobs):
         for results in parallel.run_each(task, range(tasks)):
-            numbers, workers, settings = zip(*results, strict=True)
+            numbers, idents, settings = zip(*results, strict=True)
             assert numbers == (0, 1, 2, 3)
-            assert len(set(workers)) == threads and set(settings) == {"ignore"}
+            assert len(set(idents)) == threads and set(settings) == {"ignore"}

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ..parallel import side_by_side
+from ..workers import side_by_side
 from .tridiagonal import MAX_LANCZOS_ORDER, suits_lanczos, tridiagonalise
 from .unlocked import call_on_each
 
