@@ -197,3 +197,15 @@ def test_a_wild_response_does_not_disturb_the_members_without_it(k):
     y[np.setdiff1d(range(100), grid.subsamples(k))[0]] = 1e9
     wild = lk.ensemble_path(X, y, k, 0, 1, fit_intercept=True)
     np.testing.assert_allclose(wild.coef, grid.coef, atol=1e-7)
+
+
+@with_and_without_intercept
+def test_a_column_that_is_tiny_without_one_row_still_counts_for_leave_one_out(fit_intercept):
+    X, y = data(12, 3)
+    rows = lk.ensemble_path(X, y, 8, 0, 1).subsamples(8)[0]
+    X[np.arange(12) != rows[0], 0] *= 1e-15
+    grid = lk.ensemble_path(X, y, 8, 0, 1, fit_intercept=fit_intercept, loo=True)
+    plain = lk.ridge_path(X[rows], y[rows], 0, fit_intercept)
+    residuals = y - plain.predict(X)
+    residuals[rows] = plain.loo_residuals
+    assert grid.loo == pytest.approx(np.mean(residuals**2))

@@ -18,6 +18,7 @@ from .interpolants import left_out, with_first_row
 _MAX_ROWS_PER_COLUMN = 3  # the work grows like k², so past this the SVD is quicker
 _MAX_WEIGHT = 1e3  # of a basis row in a combination; round-off grows with it
 _USUAL_LEAK = 4
+_SPECK = 1e-9
 _BLOCK = 8
 
 
@@ -28,6 +29,8 @@ def fit_dependent_rows(design: Design, fits: Fits) -> None:
     for member in np.flatnonzero(unsolved.any(axis=1)):
         chosen = np.flatnonzero(unsolved[member])
         raw = design.raw_X[fits.order[member, : design.sizes[chosen[-1]]]]
+        if fits.loo_shift is not None and _has_specks(design, raw):
+            continue
         chosen = chosen[_columns_are_alike(design, raw, design.sizes[chosen])]
         if len(chosen):
             _fit_member(design, fits, member, chosen, raw[: design.sizes[chosen[-1]]])
@@ -40,6 +43,12 @@ def _columns_are_alike(design: Design, raw: np.ndarray, sizes: np.ndarray) -> np
     most = squares.max(axis=1, keepdims=True)
     least = np.where(squares > 0, squares, most).min(axis=1)
     return np.maximum(most[:, 0], design.spread.max() ** 2) < MAX_SCALE_RATIO**2 * least
+
+
+def _has_specks(design: Design, raw: np.ndarray) -> bool:
+    """Whether some entries are so small that leaving out one row could leave a tiny column."""
+    entries = np.abs(np.diff(raw, axis=0) if design.fit_intercept else raw)
+    return bool(((entries > 0) & (entries < _SPECK * design.spread)).any())
 
 
 def _fit_member(
