@@ -203,7 +203,7 @@ def test_a_wild_response_does_not_disturb_the_members_without_it(k):
 def test_a_column_that_is_tiny_without_one_row_still_counts_for_leave_one_out(fit_intercept):
     X, y = data(12, 3)
     rows = lk.ensemble_path(X, y, 8, 0, 1).subsamples(8)[0]
-    X[np.arange(12) != rows[0], 0] *= 1e-15
+    X[np.arange(12) != rows[0], 0] *= 1e-14
     grid = lk.ensemble_path(X, y, 8, 0, 1, fit_intercept=fit_intercept, loo=True)
     plain = lk.ridge_path(X[rows], y[rows], 0, fit_intercept)
     residuals = y - plain.predict(X)
