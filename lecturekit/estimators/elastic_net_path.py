@@ -9,6 +9,7 @@ from scipy.linalg import lapack
 from sklearn.linear_model import enet_path
 
 from ..numerics.ensemble.design import Design, Fits
+from ..numerics.ensemble.grid import Grid
 from ..numerics.ensemble.result import EnsemblePath
 from ..numerics.ensemble.sampling import as_members, as_seed, as_sizes, permutation
 from ..numerics.ensemble.totals import Totals
@@ -67,8 +68,8 @@ def elastic_net_ensemble_path(
     if not lam.all():
         raise ValueError("lam includes 0; pass penalties above 0, or use ridge for least squares.")
 
-    sizes, size_index = np.unique(k, return_inverse=True)
-    lams, lam_index = np.unique(lam, return_inverse=True)
+    grid = Grid(members, k, lam)
+    sizes, lams = grid.sizes, grid.lams
     # Planned for no ridge members, the design does not rotate X, which would change ‖b‖₁.
     design = Design(X, y, sizes, lams, 0, bool(fit_intercept))
     stop = {"max_iter": as_count(max_passes, "max_passes"), "tol": as_nonnegative(tol, "tol")}
@@ -80,18 +81,14 @@ def elastic_net_ensemble_path(
         task, range(members.max()), unit="member", progress=progress, result_bytes=size
     )
 
-    totals, estimates = Totals(design, loo=False), {}
+    totals, estimates = Totals(design, loo=False), []
     for fits in results:
         with np.errstate(divide="ignore", invalid="ignore"):  # d can reach k = n
             totals.add(fits, slice(0, 1))
             if totals.members in members:
-                estimates[totals.members] = totals.estimates()
+                estimates.append(totals.estimates())
 
-    found = {}
-    cells = np.ix_(size_index.ravel(), lam_index.ravel())
-    for name in estimates[totals.members]:
-        values = np.stack([estimates[M][name][cells] for M in members.ravel()])
-        found[name] = values.reshape(members.shape + k.shape + lam.shape + values.shape[3:])
+    found = grid.arrange(estimates)
     return EnsemblePath(
         k, lam, members, seed, _n=len(y), _x_mean=design.x_mean, _loo=None, _run=_no_loo, **found
     )

@@ -10,6 +10,7 @@ import numpy as np
 from ..parallel import run_each
 from ..threads import one_blas_thread
 from .design import Design
+from .grid import Grid
 from .members import fit_members, fit_rows
 from .sampling import permutation
 from .totals import Estimates, Totals
@@ -30,24 +31,16 @@ def sweep(
     loo: bool,
 ) -> Estimates:
     """Every estimate, with axes (members, k, lam) in the order and the shapes given."""
-    n = len(y)
-    sizes, size_index = np.unique(k, return_inverse=True)
-    counts, count_index = np.unique(members, return_inverse=True)
-    lams, lam_index = np.unique(lam, return_inverse=True)
+    n, grid = len(y), Grid(members, k, lam)
+    sizes, counts = grid.sizes, grid.counts
     with one_blas_thread():
-        design = Design(X, y, sizes[sizes < n], lams, int(counts[-1]), fit_intercept)
+        design = Design(X, y, sizes[sizes < n], grid.lams, int(counts[-1]), fit_intercept)
         parts = []
         if sizes[0] < n:
-            parts.append(_stack(list(_grow(design, counts, seed, progress, loo))))
+            parts.append(list(_grow(design, counts, seed, progress, loo)))
         if sizes[-1] == n:
-            parts.append(_stack([_plain_ridge(design, loo)] * len(counts)))
-
-    found: Estimates = {"_x_mean": design.x_mean}
-    cells = np.ix_(count_index.ravel(), size_index.ravel(), lam_index.ravel())
-    for name in parts[0]:
-        values = np.concatenate([part[name] for part in parts], axis=1)
-        found[name] = values[cells].reshape(members.shape + k.shape + lam.shape + values.shape[3:])
-    return found
+            parts.append([_plain_ridge(design, loo)] * len(counts))
+    return {"_x_mean": design.x_mean} | grid.arrange(*parts)
 
 
 def _grow(
@@ -114,7 +107,3 @@ def _plain_ridge(design: Design, loo: bool) -> Estimates:
     if loo:
         found["_loo"] = path.loo
     return {name: values[None] for name, values in found.items()}
-
-
-def _stack(estimates: list[Estimates]) -> Estimates:
-    return {name: np.stack([found[name] for found in estimates]) for name in estimates[0]}
