@@ -16,7 +16,7 @@ import numpy as np
 from . import codec
 from .compare import Tolerance, difference
 from .delegation import Watch
-from .errors import NotPlainData
+from .errors import NotPlainData, named
 
 _SAME_ARGUMENTS = Tolerance(rtol=1e-9)
 
@@ -107,7 +107,7 @@ def describe(error: BaseException) -> str:
     try:
         lines = traceback.format_exception_only(error)
     except OSError:  # Python 3.15 opens files to make its suggestion, which the grader may refuse
-        return f"{type(error).__name__}: {error}"
+        return named(error)
     # A syntax error's excerpt comes first, indented.
     return next(line for line in lines if not line.startswith(" ")).strip()
 

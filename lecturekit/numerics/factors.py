@@ -23,6 +23,11 @@ def centre(A: Array) -> tuple[Array, Array]:
     return centred, A[0] + shift
 
 
+def column_peaks(A: Array) -> Array:
+    """The largest absolute value in each column, found without a copy of A."""
+    return np.maximum(A.max(axis=0), -A.min(axis=0))
+
+
 class Factors:
     """X = U diag(s) Vᵀ with s > 0. Subclasses leave the larger of U and V implicit."""
 

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from .factors import EPS, Factors, Filters
+from .factors import EPS, Factors, Filters, column_peaks
 from .inputs import Array
 from .svd import graded_svd, offset_noise, rank_tolerance
 
@@ -103,7 +103,7 @@ def _dual_of_lower_rank(X: Array, squares: Array, U: Array, noise: Array) -> Fac
     # Squaring has tilted the two subspaces towards each other. X itself shows by how much.
     tilt = null.T @ X @ X.T @ U / s**2
     null, U = null - U @ tilt.T, U + null @ tilt
-    peaks = np.maximum(X.max(axis=0), -X.min(axis=0))
+    peaks = column_peaks(X)
     if np.linalg.norm(null.T @ X / np.where(peaks > 0, peaks, 1.0)) > tolerance:
         return None
     return DualFactors(X, U, s, tolerance * s[-1] / s[0])

@@ -3,7 +3,7 @@
 import numpy as np
 import scipy.linalg
 
-from .factors import EPS, Factors
+from .factors import EPS, Factors, column_peaks
 from .inputs import Array
 from .threads import one_blas_thread
 
@@ -81,7 +81,7 @@ def _rows_are_independent(A: Array, centred: bool) -> bool:
 
 
 def _column_norms(X: Array) -> Array:
-    peak = np.maximum(X.max(axis=0), -X.min(axis=0))
+    peak = column_peaks(X)
     bounded = X / np.where(peak > 0, peak, 1.0)
     return peak * np.sqrt(np.einsum("ij,ij->j", bounded, bounded))
 

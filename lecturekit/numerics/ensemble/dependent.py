@@ -97,8 +97,8 @@ def _fit_member(
         if skip:
             alpha, inverse = with_first_row(alpha), with_first_row(inverse)
         shift, round_off = np.zeros(residual.shape), np.full(residual.shape, 100 * EPS)
-        shift[in_basis] = left_out(alpha, inverse, inside)
         diagonal = inverse**2 @ inside
+        shift[in_basis] = left_out(alpha, diagonal)
         round_off[in_basis] += noise * np.sqrt(diagonal)
         slack = unreachable**2 @ counted  # 1 less the leverage
         related = slack > round_off**2

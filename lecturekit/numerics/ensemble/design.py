@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..factors import centre
+from ..factors import centre, column_peaks
 from .cholesky import is_ill_conditioned
 from .columns import Columns, least_squares_columns
 from .grams import SMALL_PRODUCT
@@ -44,7 +44,7 @@ class Design:
         self.dual_count = int(np.sum(sizes <= p + fit_intercept))
         self.dual_rows = int(sizes[: self.dual_count].max(initial=0))
 
-        self.spread = np.maximum(self.X.max(axis=0), -self.X.min(axis=0))
+        self.spread = column_peaks(self.X)
         least, most = self.spread.min(where=self.spread > 0, initial=1e50), self.spread.max()
         mere_round_off = (self.spread > 0) & (self.spread < 1e-12 * np.abs(self.x_mean))
         self.squares_are_safe = 1e-50 < least <= most < 1e50 and not mere_round_off.any()

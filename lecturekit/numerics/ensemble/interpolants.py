@@ -53,7 +53,7 @@ def _interpolate(design: Design, fits: Fits, member: np.intp) -> None:
     if fits.loo_shift is not None:
         inverse = np.triu(lapack.dtrtri(R.T, lower=True)[0].T)
         inverse = with_first_row(inverse) if skip else inverse
-        fits.loo_shift[member, : len(rows), :count, 0] = left_out(alpha, inverse, inside)
+        fits.loo_shift[member, : len(rows), :count, 0] = left_out(alpha, inverse**2 @ inside)
 
 
 def with_first_row(weights: np.ndarray) -> np.ndarray:
@@ -61,7 +61,6 @@ def with_first_row(weights: np.ndarray) -> np.ndarray:
     return np.vstack([-weights.sum(axis=0), weights])
 
 
-def left_out(alpha: np.ndarray, inverse: np.ndarray, inside: np.ndarray) -> np.ndarray:
-    """An interpolant's leave-one-out residuals α_i/(K⁻¹)_ii at each size, given R⁻¹."""
-    diagonal = inverse**2 @ inside
+def left_out(alpha: np.ndarray, diagonal: np.ndarray) -> np.ndarray:
+    """An interpolant's leave-one-out residuals α_i/(K⁻¹)_ii, and 0 for a row beyond the size."""
     return np.divide(alpha, diagonal, out=np.zeros_like(alpha), where=diagonal > 0)
