@@ -50,10 +50,12 @@ def dispatch(
         yield from (task(item) for item in items)
 
 
-def side_by_side(task: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
-    """Do the short parts of a task. If it is the only task, the idle cores help."""
-    backend, n_jobs = _requested()
-    if len(items) < 2 or not (_alone.get() and isinstance(backend, ThreadingBackend)):
+def side_by_side(
+    task: Callable[[Item], Result], items: Sequence[Item], threads: bool = True
+) -> list[Result]:
+    """Do the short parts of a task. If it is the only task, idle cores help on ``threads``."""
+    helpers = min(_thread_count(), len(items)) - 1 if threads and _alone.get() else 0
+    if helpers < 1:
         return [task(item) for item in items]
     results: dict[int, Result] = {}
     unstarted = deque(enumerate(items))
@@ -62,8 +64,7 @@ def side_by_side(task: Callable[[Item], Result], items: Sequence[Item]) -> list[
         for number, item in _until_empty(take):
             results[number] = task(item)
 
-    helpers = min(backend.effective_n_jobs(n_jobs), len(items)) - 1
-    with ThreadPoolExecutor(max(helpers, 1)) as pool:
+    with ThreadPoolExecutor(helpers) as pool:
         # NumPy keeps its settings for floating-point errors in the context.
         shares = [pool.submit(copy_context().run, work, unstarted.pop) for _ in range(helpers)]
         try:
@@ -81,6 +82,11 @@ def _requested() -> tuple[ParallelBackendBase, int]:
     default = 1 if backend.nesting_level else -1
     backend, _ = get_active_backend(prefer="threads")
     return backend, default if n_jobs is None else n_jobs
+
+
+def _thread_count() -> int:
+    backend, n_jobs = _requested()
+    return backend.effective_n_jobs(n_jobs) if isinstance(backend, ThreadingBackend) else 1
 
 
 def _on_threads(

@@ -1,17 +1,13 @@
 """Solve (G + μI)x = b for many shifts μ from one factorisation of G."""
 
-from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
-from typing import Any
 
 import numpy as np
 
 from ..workers import side_by_side
 from .tridiagonal import MAX_LANCZOS_ORDER, suits_lanczos, tridiagonalise
 from .unlocked import call_on_each
-
-Each = Callable[[Callable[[Any], Any], Sequence[Any]], list[Any]]
 
 _DWARFED = 1e-5  # the ratio of ‖G‖ to μ below which two terms of a series give ten digits
 
@@ -59,11 +55,12 @@ class Solution:
 def solve_shifted(stacks: list[Systems], keep_inverse: bool) -> list[Solution]:
     """One solution for each stack. Their orders must not fall."""
     # Lanczos's many short calls would only fight over Python's lock.
-    large = stacks[-1].orders[-1] > MAX_LANCZOS_ORDER
-    each: Each = side_by_side if large else lambda task, items: [task(item) for item in items]
+    threads = bool(stacks[-1].orders[-1] > MAX_LANCZOS_ORDER)
     if stacks[0].mu.shape[1] == 1:
-        return each(lambda systems: _by_cholesky(systems) or _by_eigenvectors(systems), stacks)
-    return each(_by_eigenvectors, stacks) if keep_inverse else _by_tridiagonals(stacks, each)
+        return side_by_side(_for_one_shift, stacks, threads)
+    if keep_inverse:
+        return side_by_side(_by_eigenvectors, stacks, threads)
+    return _by_tridiagonals(stacks, threads)
 
 
 def can_nest(count: int, order: int, shifts: int, keep_inverse: bool) -> bool:
@@ -84,13 +81,13 @@ def _by_eigenvectors(systems: Systems) -> Solution:
     )
 
 
-def _by_cholesky(systems: Systems) -> Solution | None:
-    """For one shift: G + μI = RᵀR, so its inverse is VVᵀ with V = R⁻¹."""
+def _for_one_shift(systems: Systems) -> Solution:
+    """By Cholesky, if it can: G + μI = RᵀR, so its inverse is VVᵀ with V = R⁻¹."""
     G, mu, m = systems.G, systems.mu, int(systems.orders[0])
     V = G * np.tri(m).T
     V.reshape(len(V), -1)[:, :: m + 1] += mu
     if any(call_on_each("dpotrf", b"L", m, V, m)):
-        return None
+        return _by_eigenvectors(systems)
     call_on_each("dtrtri", b"L", b"N", m, V, m)
     trace = np.einsum("nij,nij->n", V, V)[:, None]
     largest = np.sqrt(np.einsum("nij,nij->n", G, G))
@@ -103,9 +100,11 @@ def _by_cholesky(systems: Systems) -> Solution | None:
     )
 
 
-def _by_tridiagonals(stacks: list[Systems], each: Each) -> list[Solution]:
+def _by_tridiagonals(stacks: list[Systems], threads: bool) -> list[Solution]:
     """G = QTQᵀ with T tridiagonal, so x = Q(T + μI)⁻¹Qᵀb, which is O(m²) for each shift."""
-    reductions = each(lambda systems: tridiagonalise(systems.bordered, systems.orders), stacks)
+    reductions = side_by_side(
+        lambda systems: tridiagonalise(systems.bordered, systems.orders), stacks, threads
+    )
     mu = np.concatenate([systems.mu for systems in stacks])
     orders = np.concatenate([systems.orders.repeat(len(systems.bordered)) for systems in stacks])
     ends = accumulate((len(systems.mu) for systems in stacks), initial=0)
@@ -128,7 +127,7 @@ def _by_tridiagonals(stacks: list[Systems], each: Each) -> list[Solution]:
         x = T.rotate(z[: len(T.diagonal), own].transpose(1, 2, 0))
         return Solution(x, df[own], smallest[own], largest[own])
 
-    return each(solution, range(len(stacks)))
+    return side_by_side(solution, range(len(stacks)), threads)
 
 
 def _eliminate(
