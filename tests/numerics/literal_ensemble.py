@@ -53,6 +53,8 @@ def assert_matches_refits(grid, X, y, fit_intercept, loo=True, tolerance=1e-7):
             for name, value in expected.items():
                 error = np.linalg.norm(getattr(grid, name)[size, penalty] - value)
                 allowed = tolerance * np.linalg.norm(value) + 1e-12
-                if name == "full_gcv":  # a sum of products that can cancel to 0
-                    allowed += 1e-9 * expected["train_error"] / (1 - expected["df"] / len(y)) ** 2
+                if name == "full_gcv":
+                    round_off = 1e-9 * expected["train_error"] / (1 - expected["df"] / len(y)) ** 2
+                    if abs(value) < round_off:  # its products cancel to 0, which has no digits
+                        allowed += round_off
                 assert error <= allowed, f"{name} at k={k}, lam={lam}: off by {error} in {value}"
